@@ -1,0 +1,27 @@
+"""The `logscope` command's entry point."""
+
+import gc
+import os
+import sys
+
+
+def prefer_own_packages() -> None:
+    """Move PYTHONPATH behind our environment: CANN's set_env.sh fills it with other packages."""
+    if setting := os.environ.get("PYTHONPATH"):
+        foreign = {os.path.realpath(entry) for entry in setting.split(os.pathsep)}
+        sys.path.sort(key=lambda entry: os.path.realpath(entry) in foreign)
+
+
+def main() -> None:
+    prefer_own_packages()
+    # Imports make no garbage, and collecting among them is a tenth of a short run.
+    gc.disable()
+    from logscope.cli import run
+
+    gc.freeze()
+    gc.enable()
+    run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""An episode is one process's unbroken cascade of errors."""
+
+from collections.abc import Hashable
+from datetime import datetime
+from functools import lru_cache
+
+from logscope.knowledge import Clue
+from logscope.parse import Event
+
+LONGEST_PAUSE_SECONDS = 30
+LONGEST_PAUSE_LINES = 40
+MOST_CLUES = 1000
+
+_NO_NUMBERS = str.maketrans("", "", "0123456789abcdef")
+
+
+def likeness(clue: Clue) -> Hashable:
+    """Equal for repeats: one rule with the same facts, or one message but for its numbers."""
+    if clue.rule and clue.rule.text:
+        return clue.rule.id, *clue.facts.values()
+    return clue.code, clue.event.message.translate(_NO_NUMBERS), *clue.facts.values()
+
+
+@lru_cache(maxsize=1024)
+def _seconds(time: str) -> float:
+    try:
+        return (datetime.fromisoformat(time) - datetime.min).total_seconds()
+    except ValueError:  # a damaged stamp
+        return 0.0
+
+
+def seconds(time: str) -> float:
+    return _seconds(time[:19])
+
+
+class Episode:
+    def __init__(self, first: Event) -> None:
+        self.stream = first.stream
+        self.pid = first.pid
+        self.overflow = 0
+        self.last = first
+        self._clues: dict[Hashable, Clue] = {}
+        self._has_exception = False
+
+    @property
+    def clues(self) -> list[Clue]:
+        return list(self._clues.values())
+
+    def admits(self, event: Event) -> bool:
+        if event.opens and self._has_exception:
+            return False
+        if event.time and self.last.time:
+            return abs(seconds(event.time) - seconds(self.last.time)) <= LONGEST_PAUSE_SECONDS
+        return event.line - self.last.line <= LONGEST_PAUSE_LINES
+
+    def add(self, clue: Clue) -> None:
+        self.last = clue.event
+        self.pid = self.pid or clue.event.pid
+        self._has_exception |= clue.event.kind == "exception"
+        key = likeness(clue), clue.event.level
+        if known := self._clues.get(key):
+            known.count += clue.count
+        # Causes have room of their own, so that no flood of other errors crowds one out.
+        elif len(self._clues) < MOST_CLUES * (2 if clue.role == "cause" else 1):
+            self._clues[key] = clue
+        else:
+            self.overflow += 1

@@ -1,0 +1,97 @@
+"""Weigh one run's drafts against each other, across its processes and files."""
+
+from logscope.diagnose.drafts import Draft, Tally, Tier
+from logscope.diagnose.wording import category_of
+from logscope.knowledge.clues import agree
+from logscope.parse.records import is_device_wide
+
+# A rank that waited in vain is the victim of whatever else went wrong.
+_WAITS = ("collective", "timeout")
+
+
+def rank(drafts: list[Draft]) -> tuple[list[Draft], int]:
+    """The likeliest root cause first, with echoes folded in; and how many did not fit."""
+    tally = Tally()
+    tally.add(_in_order(drafts))
+    kept: list[Draft] = []
+    for draft in tally.drafts:
+        causes = [other for other in kept if _follows(draft, other)] if _is_weak(draft) else []
+        if causes:
+            min(causes, key=lambda cause: _distance(cause, draft)).absorb(draft)
+        else:
+            kept.append(draft)
+    _set_aside_device_logs(kept)
+    return _in_order(kept), tally.overflow
+
+
+def _in_order(drafts: list[Draft]) -> list[Draft]:
+    # Times compare only when every draft has one; a console has just its order.
+    timed = all(draft.root.event.time for draft in drafts if draft.severity == "error")
+    files = {file: n for n, file in enumerate(dict.fromkeys(d.root.event.file for d in drafts))}
+
+    def position(draft: Draft) -> tuple[object, ...]:
+        event = draft.root.event
+        waited = draft.follows_anything or category_of(draft) in _WAITS
+        return (
+            draft.severity != "error",
+            _is_from_device(draft),
+            max(draft.tier, Tier.SYMPTOM) if waited else draft.tier,
+            draft.rule is not None and bool(draft.rule.explained_by),
+            event.time if timed and len(files) > 1 else "",
+            files[event.file],
+            event.line,
+        )
+
+    return sorted(drafts, key=position)
+
+
+def _is_from_device(draft: Draft) -> bool:
+    event = draft.root.event
+    return is_device_wide(event) or (event.kind == "record" and not event.module)
+
+
+def _is_weak(draft: Draft) -> bool:
+    has_deeper_causes = bool(draft.rule and draft.rule.explained_by)
+    return draft.severity == "error" and (draft.tier >= Tier.SYMPTOM or has_deeper_causes)
+
+
+def _follows(draft: Draft, cause: Draft) -> bool:
+    """Whether a weak draft only echoes one that ranks above it."""
+    event, origin = draft.root.event, cause.root.event
+    same_file = event.file == origin.file
+    if (same_file and draft.command != cause.command) or _is_from_device(cause):
+        return False
+    if draft.tier == Tier.ECHO:
+        return True
+    if draft.rule is cause.rule is not None or not agree(draft.root.facts, cause.root.facts):
+        return False
+    category = category_of(draft)
+    if category != "unknown" and category == category_of(cause):
+        return True
+    if _is_from_device(draft) or cause.tier >= Tier.BARE:
+        return False
+    later = event.line > origin.line if same_file else event.time >= origin.time or not event.time
+    return later and (draft.follows_anything or (draft.tier == Tier.BARE and category == "unknown"))
+
+
+def _distance(cause: Draft, draft: Draft) -> tuple[bool, bool, int]:
+    event, origin = draft.root.event, cause.root.event
+    if event.file != origin.file:
+        return True, False, 0
+    return False, origin.line > event.line, abs(event.line - origin.line)
+
+
+def _set_aside_device_logs(drafts: list[Draft]) -> None:
+    """Beside a host process's own failure, a device's unexplained errors are one warning."""
+    errors = [draft for draft in drafts if draft.severity == "error"]
+    strays = [
+        draft
+        for draft in errors
+        if _is_from_device(draft) and (draft.tier, category_of(draft)) != (Tier.RULE, "hardware")
+    ]
+    if strays and not all(_is_from_device(draft) for draft in errors):
+        first, *others = strays
+        first.demote("device-wide")
+        for draft in others:
+            first.absorb(draft)
+            drafts.remove(draft)

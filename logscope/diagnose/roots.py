@@ -1,0 +1,161 @@
+"""Pick the root causes out of one episode, and fold the other lines under them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import chain
+
+from logscope.diagnose.drafts import Draft, Tally, Tier
+from logscope.knowledge import Clue
+from logscope.knowledge.clues import agree
+from logscope.knowledge.rules import ANYTHING
+from logscope.knowledge.vocabulary import gives_reason
+
+
+def find_roots(clues: list[Clue]) -> list[Draft]:
+    """The episode's failures; only warnings if none of its lines proves one."""
+    telling = [clue for clue in clues if clue.role != "detail"]
+    if not telling:
+        return []
+    drafts = _from_rules(clues, telling) or [_from_structure(clues, telling)]
+    failed = any(clue.proves_failure for clue in telling)
+    for draft in drafts:
+        draft.severity = "error" if failed else "warning"
+    _share_out(telling, drafts)
+    tally = Tally()
+    tally.add(drafts)
+    return tally.drafts
+
+
+def _from_rules(clues: list[Clue], telling: list[Clue]) -> list[Draft]:
+    causes = [clue for clue in telling if clue.role == "cause"]
+    firm = [clue for clue in causes if clue.rule and ANYTHING not in clue.rule.explained_by]
+    if not causes or (not firm and _unknown_reason_before(causes[0], telling)):
+        return []
+    candidates = [_with_borrowed_facts(clue, clues) for clue in firm or causes[:1]]
+    deepest = [d for d in candidates if not any(_explains(other, d) for other in candidates)]
+    drafts: list[Draft] = []
+    for draft in deepest or candidates[:1]:
+        if not any(_restates(draft, earlier) for earlier in drafts):
+            drafts.append(draft)
+    if unknown := _unknown_reason_before(causes[0], telling):
+        if unknown.event.from_cann:
+            drafts[0].doubt = unknown
+        elif unknown.event.kind == "exception" and not unknown.code:
+            drafts.append(Draft(unknown, Tier.REASON))
+    return drafts
+
+
+def _with_borrowed_facts(root: Clue, clues: list[Clue], tier: Tier = Tier.RULE) -> Draft:
+    """A cascade spreads its facts over lines; the nearest later line lends, else an earlier one."""
+    lenders: list[Clue] = []
+    if root.rule and root.rule.borrows:
+        at = clues.index(root)
+        for name in root.rule.borrows:
+            if name in root.facts:
+                continue
+            for lender in chain(clues[at + 1 :], reversed(clues[:at])):
+                if name in lender.spans and agree(root.facts, lender.facts):
+                    root.facts[name] = lender.facts[name]
+                    lenders += [] if lender in lenders else [lender]
+                    break
+        root.derive()
+    draft = Draft(root, tier)
+    draft.support = lenders
+    return draft
+
+
+def _explains(deeper: Draft, draft: Draft) -> bool:
+    if not (draft.rule and deeper.rule and draft.rule.yields_to(deeper.rule)):
+        return False
+    return draft.rule.category != deeper.rule.category or agree(draft.root.facts, deeper.root.facts)
+
+
+def _restates(draft: Draft, earlier: Draft) -> bool:
+    """Each layer of CANN words the same fault in its own way."""
+    return bool(
+        draft.rule
+        and earlier.rule
+        and draft.rule is not earlier.rule
+        and draft.rule.category == earlier.rule.category
+        and draft.root.event.from_cann
+        and not earlier.rule.also
+        and agree(draft.root.facts, earlier.root.facts)
+    )
+
+
+def _unknown_reason_before(cause: Clue, telling: list[Clue]) -> Clue | None:
+    before = telling[: telling.index(cause)]
+    return next((c for c in before if c.proves_failure and not c.entry and _is_reason(c)), None)
+
+
+def _is_reason(clue: Clue) -> bool:
+    event = clue.event
+    if clue.rule:
+        return False
+    if clue.entry and clue.entry.role == "cause" and event.code[:1] == "E":
+        return True
+    if event.kind == "exception" and not event.message.startswith(("RuntimeError", "Exception")):
+        return bool(event.message.partition(":")[2].strip()) or "." not in event.message
+    return gives_reason(event.message)
+
+
+def _is_symptom(clue: Clue) -> bool:
+    return bool(clue.rule and clue.rule.text and clue.role == "wrapper")
+
+
+def _from_structure(clues: list[Clue], telling: list[Clue]) -> Draft:
+    """With no known cause: skip the wrappers, and take the earliest line that says the most."""
+    symptoms = [clue for clue in telling if _is_symptom(clue)]
+    symptoms = [
+        clue
+        for clue in symptoms
+        if not any(
+            clue.rule and other.rule and clue.rule.yields_to(other.rule) for other in symptoms
+        )
+    ]
+    root, tier = next(_candidates(telling, symptoms))
+    draft = _with_borrowed_facts(root, clues, tier)
+    if not (root.rule and root.rule.text):
+        draft.symptom = next((s for s in symptoms if agree(root.facts, s.facts)), None)
+        draft.support = [draft.symptom] if draft.symptom else []
+    coded = [clue for clue in (root, *telling) if clue.entry and clue.role != "after-effect"]
+    draft.coded = min(coded, key=_vagueness, default=None)
+    return draft
+
+
+def _vagueness(clue: Clue) -> tuple[bool, bool]:
+    entry = clue.entry
+    return not (entry and entry.role == "cause"), not (entry and entry.category)
+
+
+def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clue, Tier]]:
+    # CANN logs from the inside out, so what follows a symptom only wraps it. A report's head is
+    # the exception: it is lifted above the entries that came before it.
+    inner = next((s for s in symptoms if s.event.from_cann and s.code[:1] != "E"), None)
+    early = telling[: telling.index(inner)] if inner else telling
+    reasons = [clue for clue in early if _is_reason(clue)]
+    unknown = [clue for clue in telling if not clue.rule]
+    firm = [clue for clue in unknown if clue.proves_failure]
+    choices = [
+        (Tier.REASON, [clue for clue in reasons if clue.proves_failure]),
+        (Tier.SYMPTOM, [clue for clue in symptoms if clue.event.from_cann]),
+        (Tier.REASON, reasons),
+        (Tier.BARE, [clue for clue in firm if clue.event.from_cann]),
+        (Tier.SYMPTOM, symptoms),
+        (Tier.BARE, [clue for clue in telling if clue.entry and clue.role != "after-effect"]),
+        (Tier.BARE, firm),
+        (Tier.BARE, unknown),
+        (Tier.ECHO, [clue for clue in telling if clue.rule and clue.rule.text]),
+        (Tier.ECHO, telling),
+    ]
+    return ((found[0], tier) for tier, found in choices if found)
+
+
+def _share_out(telling: list[Clue], drafts: list[Draft]) -> None:
+    """Each remaining line goes to the nearest root above it, or else to the first."""
+    in_order = sorted(drafts, key=lambda draft: draft.root.event.line)
+    lines = [draft.root.event.line for draft in in_order]
+    shown = {clue for draft in drafts for clue in (draft.root, draft.doubt, *draft.support)}
+    for clue in telling:
+        if clue not in shown:
+            in_order[max(bisect_right(lines, clue.event.line) - 1, 0)].fold([clue])

@@ -1,0 +1,140 @@
+"""Put a draft into words, from the best of the three tiers that knows it."""
+
+from typing import NamedTuple
+
+from logscope.diagnose.drafts import Draft, Tier
+from logscope.diagnose.secrets import mask
+from logscope.findings import Confidence, Evidence, Finding, Location
+from logscope.knowledge import Clue, Rule
+from logscope.knowledge.templates import facts_in, fill, shorten
+from logscope.knowledge.vocabulary import advice, guess_category
+from logscope.language import Language, say
+
+_LONGEST_TITLE = 130
+_NAMES_SHOWN = 4
+
+
+class _Words(NamedTuple):
+    id: str
+    confidence: Confidence
+    title: str
+    cause: str
+    fixes: list[str]
+
+
+def category_of(draft: Draft) -> str:
+    rule, event = draft.rule, draft.root.event
+    entry = draft.coded.entry if draft.coded else None
+    if rule and rule.category:
+        return rule.category
+    if entry and entry.role == "cause":
+        return entry.category
+    by_words = guess_category(event.message) if draft.tier != Tier.ECHO else ""
+    plain_exception = event.kind == "exception" and not (entry or rule)
+    return (
+        by_words
+        or (entry and entry.category)
+        or guess_category(f"{event.module}: {event.origin}" if event.from_cann else "")
+        or ("outside-ascend" if plain_exception else "unknown")
+    )
+
+
+def to_finding(draft: Draft, language: Language) -> Finding:
+    root, speaker = draft.root, draft.speaker
+    facts = (speaker.facts if speaker else {}) | root.facts
+    facts = {name: mask(value) for name, value in facts.items()}
+    category = category_of(draft)
+    if draft.rule:
+        words = _from_rule(draft, draft.rule, facts, language)
+    elif draft.coded and draft.coded.entry and _code_says_more(draft):
+        words = _from_code(draft, draft.coded.code, draft.coded.entry, language)
+    else:
+        words = _from_vocabulary(draft, category, language)
+    shown = [root, *draft.support, *([draft.doubt] if draft.doubt else [])]
+    marked = facts_in(draft.rule.text["en"].title) if draft.rule else []
+    codes = (clue.code or clue.event.code for clue in (*shown, *draft.consequences))
+    return Finding(
+        **words._asdict(),
+        severity=draft.severity,
+        category=category,
+        notes=_notes(draft, language),
+        codes=[code for code in dict.fromkeys(codes) if code and code not in ("-1", "4294967295")],
+        facts=facts,
+        location=Location(root.event.file, root.event.line),
+        count=draft.count,
+        evidence=[_quote(clue, marked) for clue in shown],
+        consequences=[_quote(clue, []) for clue in draft.consequences],
+        folded=draft.folded,
+    )
+
+
+def _message(draft: Draft) -> str:
+    return mask(draft.root.event.message or draft.root.event.text)
+
+
+def _from_rule(draft: Draft, rule: Rule, facts: dict[str, str], language: Language) -> _Words:
+    text = rule.text[language]
+    cause = fill(text.cause, facts)
+    if draft.symptom and draft.tier == Tier.REASON:
+        # The rule's own cause is for when the log gives no reason.
+        cause = say("likely-reason", language, message=shorten(_message(draft)))
+    fixes = [fix for template in text.fixes if (fix := fill(template, facts))]
+    confidence = "medium" if draft.doubt and rule.confidence == "high" else rule.confidence
+    return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
+
+
+def _code_says_more(draft: Draft) -> bool:
+    entry = draft.coded.entry if draft.coded else None
+    return bool(entry and (entry.role == "cause" or draft.tier != Tier.REASON))
+
+
+def _from_code(draft: Draft, code: str, entry: Rule, language: Language) -> _Words:
+    text = entry.text[language]
+    title, cause = f"{text.title} ({code})", text.cause
+    if draft.tier == Tier.REASON:
+        title = shorten(_message(draft), _LONGEST_TITLE)
+        meaning = say("code-means", language, code=code, meaning=text.title)
+        cause = f"{meaning} {cause}".strip()
+    fixes = list(text.fixes) or [advice(entry.category or "unknown", language).fix]
+    return _Words(entry.id, "medium" if entry.role == "cause" else "low", title, cause, fixes)
+
+
+def _from_vocabulary(draft: Draft, category: str, language: Language) -> _Words:
+    kind, fix = advice(category, language)
+    if category == "outside-ascend" and draft.root.event.kind == "exception":
+        name, lead, kind = "python-exception", "exception", ""
+    elif draft.severity == "warning":
+        name, lead = "unrecognised", "unconfirmed"
+    else:
+        name = "unrecognised"
+        lead = "unknown-cause" if draft.tier == Tier.REASON else "unknown-reason"
+    cause = say(lead, language) + say("suggests" if kind else "full-stop", language, kind=kind)
+    fixes = [fix] if draft.severity == "error" else []
+    return _Words(name, "low", shorten(_message(draft), _LONGEST_TITLE), cause, fixes)
+
+
+def _notes(draft: Draft, language: Language) -> list[str]:
+    event = draft.root.event
+    notes = [say(phrase, language, **values) for phrase, values in draft.notes.items()]
+    if draft.doubt:
+        notes.append(say("earlier-unknown", language, line=draft.doubt.event.line))
+    if event.kind == "exception" and event.origin:
+        notes.append(say("raised-at", language, place=event.origin))
+    if others := list(draft.names)[1:]:
+        names = ", ".join(f"`{name}`" for name in others[:_NAMES_SHOWN])
+        if len(others) > _NAMES_SHOWN:
+            names += say("and-more", language, n=len(others) - _NAMES_SHOWN)
+        notes.append(say("also", language, names=mask(names)))
+    return notes
+
+
+def _quote(clue: Clue, marked: list[str]) -> Evidence:
+    event = clue.event
+    if not event.message:
+        return Evidence(event.file, event.line, mask(event.text), (0, len(event.text)))
+    at = event.text.rfind(event.message)
+    spans = [span for name, span in clue.spans.items() if name in marked] or list(
+        clue.spans.values()
+    )[:1]
+    marks = tuple(sorted((at + start, at + end) for start, end in spans))
+    return Evidence(event.file, event.line, mask(event.text), (at, at + len(event.message)), marks)

@@ -1,0 +1,2 @@
+class UsageError(ValueError):
+    """The request cannot be carried out as given; the message says how to change it."""

@@ -1,0 +1,112 @@
+"""The result of a diagnosis. Every output format is made from these types."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pandas
+
+SCHEMA = 1
+
+Severity = Literal["error", "warning"]
+Confidence = Literal["high", "medium", "low"]
+Status = Literal["failed", "ok", "unread"]
+Span = tuple[int, int]
+
+
+class Location(NamedTuple):
+    file: str
+    line: int | None
+
+
+class Evidence(NamedTuple):
+    """A log line. `focus` is the part of `text` worth showing, and `marks` the values in it."""
+
+    file: str
+    line: int | None
+    text: str
+    focus: Span
+    marks: tuple[Span, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"file": self.file, "line": self.line, "text": self.text}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One failure or warning, with the lines that only follow from it folded in."""
+
+    id: str
+    severity: Severity
+    category: str
+    confidence: Confidence
+    title: str
+    cause: str
+    fixes: list[str]
+    notes: list[str]
+    codes: list[str]
+    facts: dict[str, str]
+    location: Location
+    count: int
+    evidence: list[Evidence]
+    consequences: list[Evidence]
+    folded: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            "location": self.location._asdict(),
+            "evidence": [line.to_dict() for line in self.evidence],
+            "consequences": [line.to_dict() for line in self.consequences],
+        }
+
+
+@dataclass
+class Input:
+    """A file or stream. `skipped` says why some or all of it was not diagnosed."""
+
+    file: str
+    bytes: int = 0
+    skipped: str | None = None
+    # False when nothing was lost by skipping it, as with a model that lies among the logs.
+    unread: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]
+    inputs: list[Input]
+    notices: list[str] = field(default_factory=list)
+    root_ranks: list[int] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def status(self) -> Status:
+        if self.errors:
+            return "failed"
+        read_text = any(entry.bytes and not entry.skipped for entry in self.inputs)
+        return "ok" if read_text and not any(entry.unread for entry in self.inputs) else "unread"
+
+    @property
+    def exit_status(self) -> int:
+        return {"ok": 0, "failed": 1, "unread": 2}[self.status]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "status": self.status,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "root_ranks": self.root_ranks,
+            "inputs": [dict(vars(entry)) for entry in self.inputs],
+            "notices": self.notices,
+        }
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The findings as a table, one a row."""
+        import pandas  # takes longer to import than most logs take to diagnose
+
+        columns = ["id", "severity", "category", "confidence", "title", "count"]
+        rows = [[*(getattr(f, name) for name in columns), *f.location] for f in self.findings]
+        return pandas.DataFrame(rows, columns=[*columns, *Location._fields])

@@ -1,0 +1,91 @@
+"""An event, with what the rules and codes make of it."""
+
+import re
+
+from logscope.findings import Span
+from logscope.knowledge.derive import DERIVATIONS, Facts
+from logscope.knowledge.library import Library
+from logscope.knowledge.rules import ROLES, Rule
+from logscope.parse import Event
+
+# A bare number is a return code only beside a word that says so.
+_RETURN_CODE = (
+    r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
+    r"(?: is)?[\W_]{0,4}(\d{10}|[1-5]\d{5})\b"
+)
+_GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
+# Two lines that disagree on one of these are about different failures.
+IDENTITY = ("op_type", "op", "node")
+
+
+class Clue:
+    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "span", "spans")
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.count = event.repeats
+        self.rule: Rule | None = None
+        self.facts: Facts = {}
+        self.span: Span = (0, len(event.message))  # the rule's match, within the message
+        self.spans: dict[str, Span] = {}  # each captured fact's place
+        self.code = ""  # the most telling code on the line
+        self.entry: Rule | None = None  # that code's entry
+
+    @property
+    def role(self) -> str:
+        return self.rule.role if self.rule else ""
+
+    @property
+    def proves_failure(self) -> bool:
+        level = self.event.level
+        if self.role in ("detail", "harmless") or level in ("warning", "info"):
+            return self.role == "failure"
+        return level == "error" or bool(self.rule or self.entry)
+
+    def derive(self) -> None:
+        if self.rule and self.rule.derive:
+            self.facts |= DERIVATIONS[self.rule.derive](self.facts)
+
+
+def agree(facts: Facts, others: Facts) -> bool:
+    return all(facts[name] == others[name] for name in IDENTITY if name in facts and name in others)
+
+
+def recognise(event: Event, library: Library) -> Clue | None:
+    """None for a line that says nothing about any failure."""
+    matches = [
+        (rule, match)
+        for rule in library.triggered_by(event.message)
+        if event.level in rule.levels and (match := rule.search(event.message))
+    ]
+    if not matches and event.level not in ("error", "doubtful") and event.code[:1] != "W":
+        return None
+    clue = Clue(event)
+    # Weakest first, so that the winner's facts overwrite the others'.
+    for rule, match in sorted(
+        matches,
+        key=lambda found: (
+            -ROLES.index(found[0].role),
+            not any(found[0].yields_to(other) for other, _ in matches),
+            bool(found[0].text),
+            len(found[1][0]),
+        ),
+    ):
+        captured = {name: value for name, value in match.groupdict().items() if value}
+        clue.rule, clue.span = rule, match.span()
+        clue.facts |= {name: value.strip() for name, value in captured.items()}
+        clue.spans |= {name: match.span(name) for name in captured}
+    clue.derive()
+    _find_code(clue, library)
+    return clue
+
+
+def _find_code(clue: Clue, library: Library) -> None:
+    code = clue.event.code
+    if code and not code.endswith(_GENERIC_CODES):
+        clue.code, clue.entry = code, library.for_code(code)
+        return
+    for number in re.findall(_RETURN_CODE, clue.event.message):
+        if entry := library.for_code(number):
+            clue.code, clue.entry = number, entry
+            return

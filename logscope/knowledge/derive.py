@@ -1,0 +1,46 @@
+"""Facts that a person would work out from those in a line. A rule names one in `derive`."""
+
+import re
+from collections.abc import Callable
+
+Facts = dict[str, str]
+
+
+def concat_shapes(facts: Facts) -> Facts:
+    """Which rank or dim keeps two inputs from being joined."""
+    shapes = [re.findall(r"-?\d+", dims) for dims in facts.get("shapes", "").split("],")[:2]]
+    if len(shapes) < 2:
+        return {}
+    first, second = shapes
+    derived = {"first_shape": f"[{', '.join(first)}]", "second_shape": f"[{', '.join(second)}]"}
+    if len(first) != len(second):
+        return derived | {"first_rank": str(len(first)), "second_rank": str(len(second))}
+    if "axis" in facts:
+        for dim, (a, b) in enumerate(zip(first, second, strict=True)):
+            if a != b and "-1" not in (a, b) and dim != int(facts["axis"]) % len(first):
+                return derived | {"dim": str(dim), "first_size": a, "second_size": b}
+    return derived
+
+
+def kernel_name(facts: Facts) -> Facts:
+    """The op in a kernel's name: `GatherV3_<hash>_...`, or `2_0_11_<node>` in a graph."""
+    name = re.sub(r"_[0-9a-f]{16,}.*|^[-\d]+(?:_\d+)*_", "", facts.get("kernel", ""))
+    return {"op": name} if name else {}
+
+
+def supported_dtypes(facts: Facts) -> Facts:
+    """The kernel's dtype list, which repeats a dtype for each format."""
+    names = dict.fromkeys(re.findall(r"\w+", facts.get("supported", "")))
+    return {"supported": ", ".join(names)} if names else {}
+
+
+def size_ratio(facts: Facts) -> Facts:
+    """A whole ratio between two sizes, which points to a dtype or a batch size."""
+    small, large = sorted(int(facts.get(name, 0)) for name in ("given", "needed"))
+    return {"ratio": str(large // small)} if 0 < small < large and large % small == 0 else {}
+
+
+DERIVATIONS: dict[str, Callable[[Facts], Facts]] = {
+    derivation.__name__: derivation
+    for derivation in (concat_shapes, kernel_name, supported_dtypes, size_ratio)
+}

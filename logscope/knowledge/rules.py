@@ -1,0 +1,66 @@
+"""One entry of patterns/. docs/rules.md describes the fields."""
+
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import regex
+
+from logscope.findings import Confidence
+from logscope.knowledge.templates import facts_in
+
+# When several rules match a line, the role listed first wins.
+ROLES = (
+    "start",
+    "success",
+    "failure",
+    "recovery",
+    "harmless",
+    "after-effect",
+    "cause",
+    "wrapper",
+    "detail",
+)
+ANYTHING = "*"
+LOUD_LEVELS = ("error", "doubtful", "none")
+
+
+class Text(NamedTuple):
+    title: str
+    cause: str = ""
+    fixes: tuple[str, ...] = ()
+
+
+class Rule:
+    def __init__(self, entry: dict[str, Any]) -> None:
+        self.id: str = entry["id"]
+        self.role: str = entry["role"]
+        self.category: str = entry.get("category", "")
+        self.codes: list[str] = entry.get("codes", [])
+        self.levels: list[str] = entry.get("levels", LOUD_LEVELS)
+        self.explained_by: list[str] = entry.get("explained_by", [])
+        self.borrows: list[str] = entry.get("borrows", [])
+        self.derive: str = entry.get("derive", "")
+        self.also: str = entry.get("also", "")
+        self.text: dict[Literal["en", "zh"], Text] = {
+            language: Text(**entry[language]) for language in ("en", "zh") if language in entry
+        }
+        sure = self.role in ("cause", "harmless", "recovery") and not self.codes
+        self.confidence: Confidence = entry.get("confidence", "high" if sure else "medium")
+        self.key: list[str] = entry.get("key", facts_in(self.text["en"].title) if self.text else [])
+        match = entry.get("match", [])
+        self.sources: list[str] = [match] if isinstance(match, str) else match
+
+    @cached_property
+    def patterns(self) -> list[regex.Pattern[str]]:
+        return [regex.compile(source) for source in self.sources]
+
+    def search(self, message: str) -> regex.Match[str] | None:
+        return next(filter(None, (pattern.search(message) for pattern in self.patterns)), None)
+
+    def yields_to(self, other: "Rule") -> bool:
+        """Whether `other` is named, by id or by category, as a deeper cause than this rule."""
+        return other is not self and any(
+            name != ANYTHING and (name == other.category or fnmatchcase(other.id, name))
+            for name in self.explained_by
+        )

@@ -1,0 +1,38 @@
+"""Judge a message that no rule knows by its words alone."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+import tomli
+
+from logscope.knowledge.library import VOCABULARY
+from logscope.language import Language
+
+
+class Advice(NamedTuple):
+    kind: str
+    fix: str
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomli.loads(VOCABULARY.read_text(encoding="utf-8"))
+
+
+def _has(words: str, message: str) -> bool:
+    return bool(re.search(words, message.lower()))
+
+
+def gives_reason(message: str) -> bool:
+    """Whether it says why something failed, and not merely that it did."""
+    return _has(_vocabulary()["reasons"], message)
+
+
+def guess_category(message: str) -> str:
+    guesses = _vocabulary()["guess"]
+    return next((guess["category"] for guess in guesses if _has(guess["words"], message)), "")
+
+
+def advice(category: str, language: Language) -> Advice:
+    return Advice(**_vocabulary()["advice"][category][language])

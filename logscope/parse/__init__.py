@@ -1,0 +1,6 @@
+"""Prefixes, records, error reports and tracebacks become events."""
+
+from logscope.parse.events import Event, Kind, Level
+from logscope.parse.parser import NEIGHBOURS, RECORD_TRIGGERS, TRIGGERS, Parser
+
+__all__ = ["NEIGHBOURS", "RECORD_TRIGGERS", "TRIGGERS", "Event", "Kind", "Level", "Parser"]

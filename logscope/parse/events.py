@@ -1,0 +1,29 @@
+"""One message from a log, freed of what surrounds it."""
+
+from typing import Literal, NamedTuple
+
+# "doubtful" is a line that has no level but speaks of a failure.
+Level = Literal["error", "doubtful", "none", "warning", "info"]
+Kind = Literal["record", "report", "exception", "frame", "console"]
+
+
+class Event(NamedTuple):
+    file: str
+    line: int
+    text: str  # as logged, without colour
+    message: str  # a part of `text`
+    kind: Kind = "console"
+    level: Level = "none"
+    repeats: int = 1
+    stream: str = ""  # the launcher's label for the writer: a rank, worker, host or container
+    pid: int | None = None
+    module: str = ""
+    program: str = ""
+    origin: str = ""  # the function or Python frame that it came from
+    time: str = ""  # CANN's own spelling, which sorts
+    code: str = ""
+    opens: bool = False  # it starts a failure of its own
+
+    @property
+    def from_cann(self) -> bool:
+        return self.kind in ("record", "report")

@@ -1,0 +1,179 @@
+"""Turn lines into events, keeping each writer's open report or traceback apart."""
+
+import re
+from collections.abc import Iterator
+
+from logscope.parse import reports, tracebacks
+from logscope.parse.events import Event, Level
+from logscope.parse.filenames import is_cann_log
+from logscope.parse.prefixes import read_prefix
+from logscope.parse.records import parse_record
+from logscope.parse.unwrap import unwrap
+from logscope.scan import Line
+
+# How many lines after one that matters are parsed even though they hold no trigger.
+NEIGHBOURS = 16
+
+# What a line with no level says when it is an error, a warning, or perhaps a failure.
+_ERROR = re.compile(r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *\S")
+_WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
+_DOUBTFUL = re.compile(
+    r"[Ff]ail(?:ed)?(?: to | with |[!.,:]| ?\(?ret)|(?<!-) failed$|失败|错误|出错"
+    r"|(?:\bret|rror ?[Cc]ode)(?: is |[=: ]+)[1-5]\d{5}\b"
+)
+_COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
+
+RECORD_TRIGGERS = ("[ERROR]", "[CRITICAL]")
+TRIGGERS = (
+    *reports.TRIGGERS,
+    *tracebacks.TRIGGERS,
+    *("ERROR", "FATAL", "CRITICAL", "error]", "atal]", "ritical]", "error:", "error message:"),
+    *("[E ", "[F ", "[E:", " E ", "E   "),
+    *(f"{start}{digit}" for start in ("[E", "[F") for digit in "0123456789"),
+    *(f"{level}{month:02}" for level in "EF" for month in (*range(1, 13), 20)),
+    *(" failed", "Failed to ", "Failed with ", "Fail to ", "失败", "错误", "出错"),
+    *(f"{word}{end}" for word in ("ail", "ailed") for end in (*"!.,:", " to ", " ret", "(ret")),
+    *("rror code", "rror Code", "rrorCode", "rrorcode"),
+    *(
+        f"ret{sign}{digit}"
+        for sign in ("=", "= ", " = ", ":", ": ", " ", " is ")
+        for digit in "1235"
+    ),
+)
+
+
+class _Writer:
+    """What is open in one process's share of a console."""
+
+    def __init__(self) -> None:
+        self.traceback = tracebacks.Traceback()
+        self.last_line = 0
+        self.report_ends = 0
+        self.in_advice = False
+
+
+class Parser:
+    def __init__(self, file: str) -> None:
+        self._file = file
+        # Only in CANN's own files is a line with no header surely a part of the record above.
+        self._only_records = is_cann_log(file)
+        self._error_record: Event | None = None
+        self._writers: dict[str, _Writer] = {}
+
+    def parse(self, line: Line) -> Iterator[Event]:
+        for pieces in unwrap(line.text):
+            stream: str = ""
+            level: Level = "none"
+            for index, text in enumerate(pieces):
+                blank = Event(self._file, line.number, text, text, "console", level, line.repeats)
+                for event in self._parse_piece(blank._replace(stream=stream) if stream else blank):
+                    if index == 0:
+                        stream = event.stream
+                        level = _inherited_level(event)
+                    yield event
+
+    def _parse_piece(self, line: Event) -> Iterator[Event]:
+        if line.level == "info":  # the rest of an INFO record
+            yield line
+        elif record := parse_record(line):
+            if record.level == "error":
+                self._error_record = record
+                if head := reports.parse_head(record):  # an application logged a report
+                    self._writer(record).report_ends = record.line + NEIGHBOURS
+                    record = head[1] if head[1].message else record
+            yield record
+        elif self._only_records:
+            yield self._continuation(line)
+        else:
+            yield from self._parse_console(line)
+
+    def _continuation(self, line: Event) -> Event:
+        record = self._error_record
+        if not record or not 0 <= line.line - record.line <= 1:
+            return line._replace(kind="record", level="info", message=line.text.strip())
+        self._error_record = record._replace(line=line.line)
+        return record._replace(
+            line=line.line, text=line.text, message=line.text.strip(), level="none", code=""
+        )
+
+    def _writer(self, line: Event) -> _Writer:
+        writer = self._writers.get(line.stream)
+        if not writer or line.line - writer.last_line > NEIGHBOURS * len(self._writers):
+            writer = self._writers[line.stream] = _Writer()
+        writer.last_line = line.line
+        return writer
+
+    def _parse_console(self, line: Event) -> Iterator[Event]:
+        prefix = read_prefix(line.text)
+        # The prefix may have swallowed the `[PID: n]` that a head starts with.
+        start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
+        rest = line.text[start:]
+        if not (message := rest.strip()):
+            return
+        pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
+        line = line._replace(
+            message=message,
+            level=line.level if prefix.level == "none" else prefix.level,
+            stream=prefix.stream or line.stream,
+            pid=int(pid[1]) if pid else None,
+        )
+        writer = self._writer(line)
+        if head := reports.parse_head(line):
+            lead, event = head
+            if " " in lead.strip(" .|"):
+                yield self._classify(line._replace(message=lead.strip()), 0, writer)
+            elif "Error" in lead:  # the report is an exception's message, which ends its frames
+                writer.traceback = tracebacks.Traceback()
+            writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
+            if event.level == "warning":  # has no entries
+                writer.report_ends = 0
+            yield event
+        else:
+            yield self._classify(line, len(rest) - len(rest.lstrip()), writer)
+
+    def _classify(self, line: Event, indent: int, writer: _Writer) -> Event:
+        message = line.message
+        if reports.has_source_place(message):
+            writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
+            return reports.as_entry(line)
+        if message.startswith((reports.TRACEBACK, *reports.ADVICE)):
+            writer.report_ends = line.line + NEIGHBOURS
+            writer.in_advice = message.startswith(reports.ADVICE)
+            return line._replace(kind="frame", level="none")
+        if event := writer.traceback.read(line, indent):
+            writer.report_ends = 0
+            return event
+        if line.line <= writer.report_ends:
+            if writer.in_advice and (indent >= 7 or message[0].isdigit()):
+                return line._replace(kind="frame", level="none")
+            if indent >= 7 or (not writer.in_advice and _is_entry(line)):
+                writer.report_ends = line.line + NEIGHBOURS
+                return reports.as_entry(line)
+            writer.report_ends = 0
+        return line._replace(level=_console_level(line, indent))
+
+
+def _inherited_level(first: Event) -> Level:
+    """The rest of a warning or of a quiet record is as quiet as its first line."""
+    quiet = first.level == "warning" or (first.kind == "record" and first.level == "info")
+    return first.level if quiet else "none"
+
+
+def _is_entry(line: Event) -> bool:
+    """Whether an unindented line in an open report belongs to it."""
+    return (
+        line.level == "none" and line.message[0].isalnum() and bool(_COMPLAINT.search(line.message))
+    )
+
+
+def _console_level(line: Event, indent: int) -> Level:
+    if line.level == "error":
+        # A logger puts its level before every line of a long message.
+        return "none" if indent >= 5 else "error"
+    if line.level != "none":
+        return line.level
+    if _WARNING.search(line.message):
+        return "warning"
+    if _ERROR.search(line.message):
+        return "error"
+    return "doubtful" if _DOUBTFUL.search(line.message) else "none"

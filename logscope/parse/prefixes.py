@@ -1,0 +1,46 @@
+"""Take the stack of launcher, CI and logger prefixes off a console line."""
+
+import re
+from typing import NamedTuple
+
+from logscope.parse.events import Level
+
+_LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
+_PREFIX = re.compile(
+    r"(?: {0,2}(?:"
+    r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
+    r"|\[(?!Error\]: )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [x.py:12]  [ERROR]
+    r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
+    rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
+    r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]"  # glog
+    r"|(?:[\d.]{10,} [IWE]|E(?=   )|[-|])(?= )"  # llama.cpp, pytest, separators
+    r"|[\w.-]+ +\|(?= |$)"  # docker compose
+    r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
+    r"|(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
+    rf"|(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level
+    r"))*"
+)
+_LEVEL_MARK = re.compile(
+    rf"\b{_LEVEL}\b(?![./])|(?<=\[)(?i:{_LEVEL})(?=\])|(?<![^\s\[])[IWEF](?=\d* |\d{{3}}|:|$)"
+)
+_LEVELS: dict[str, Level] = {"E": "error", "F": "error", "C": "error", "W": "warning"}
+_WRITER = re.compile(
+    r"\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
+    r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=:(?: |$))"
+)
+
+
+class Prefix(NamedTuple):
+    length: int
+    level: Level
+    stream: str
+
+
+def read_prefix(text: str) -> Prefix:
+    match = _PREFIX.match(text)
+    if not match or not match.end():
+        return Prefix(0, "none", "")
+    marks = _LEVEL_MARK.findall(match[0])
+    # The innermost level is the writer's own; the outer ones belong to whatever relayed it.
+    level = _LEVELS.get(marks[-1][0].upper(), "info") if marks else "none"
+    return Prefix(match.end(), level, " ".join(_WRITER.findall(match[0])))

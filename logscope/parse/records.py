@@ -1,0 +1,54 @@
+"""CANN's and MindSpore's log records: `[LEVEL] MODULE(pid,program):time [file:line]body`."""
+
+import re
+from collections.abc import Iterator
+
+from logscope.parse.events import Event, Level
+from logscope.parse.prefixes import read_prefix
+
+TIME = r"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d(?:\.\d{3}\.\d{3})?"
+
+# Compiled on first use, since a console may hold no record.
+_HEADER = (
+    r"\[(?P<level>[A-Z]+|\d+)\] ?(?P<module>\w+)"
+    rf"(?:\((?P<pid>-?\d{{1,10}}),(?:\w+,)?(?P<program>[^()]*)\))?:(?P<time>{TIME})"
+)
+_BODY_START = (
+    r"(?:\s*(?:\[[^\[\]\s]*\]|>>>|\d+(?= )|\((?:tid|cpuid|dieid):[^()]*\)|\S+\.c\w*:\d+))*\s*"
+    r"(?:(?P<function>[\w~]+(?:\(\))?)(?::(?:\S+\.c\w*:\d+:)?|\]))?\s*"
+    r"(?:ErrorNo: (?P<status>-?\d+)\([^()]*\)\s*)?(?:\[[\w-]+\])*\s*\"?"
+)
+_LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
+# Firmware and kernel logs, which all of a device's jobs share.
+_DEVICE_WIDE = ("sklogd", "null", "slogd")
+
+
+def parse_record(line: Event) -> Event | None:
+    text = line.text
+    header = (":20" in text or ":19" in text) and re.search(_HEADER, text)
+    body = header and re.compile(_BODY_START).match(text, header.end())
+    if not header or not body:
+        return None
+    start = body.end()
+    if text.startswith("OpName:[", body.start("function")):  # a field, not a function
+        start = body.start("function")
+    return line._replace(
+        message=text[start:].removesuffix('"'),
+        kind="record",
+        level=_LEVELS.get(header["level"], "info"),
+        stream=read_prefix(text[: header.start()]).stream or line.stream,
+        pid=int(header["pid"]) if header["pid"] else None,
+        module=header["module"],
+        program=header["program"] or "",
+        origin=body["function"] or "",
+        time=header["time"],
+        code=body["status"] or "",
+    )
+
+
+def record_times(text: str) -> Iterator[str]:
+    return (header["time"] for header in re.finditer(_HEADER, text))
+
+
+def is_device_wide(event: Event) -> bool:
+    return event.program in _DEVICE_WIDE or event.module == "TSCH"

@@ -1,0 +1,58 @@
+"""The error report that atc and aclGetRecentErrMsg print, in all its layouts."""
+
+import re
+from string import digits
+
+from logscope.parse.events import Event
+from logscope.parse.records import TIME
+
+_COMPONENTS = "123456789ABCDEFGHIJKLMNOPZ"
+_CODE = r"[EW][1-9A-PZ]\d{4}"
+_HEAD = re.compile(
+    # Only an internal code, or one that opens the line, may go without its colon.
+    rf"(?:(?<![\w=/-])(?P<code>{_CODE})(?::|(?=\[PID)|(?:(?<=9999)|(?<=8888)|(?<=^.{{6}})) ) *"
+    rf"|(?=\[PID: ?\d+\] \d))"
+    rf"(?:\[PID: ?(?P<pid>\d{{1,10}})\] *)?(?P<time>{TIME})? *"
+    rf"(?:[\w/]*\((?P<titled>{_CODE})\): *)?"
+)
+_SOURCE_PLACE = re.compile(r"\[FUNC:([^\[\]]*)")
+
+TRACEBACK = "TraceBack (most recent call last)"
+ADVICE = ("Possible Cause:", "Solution:")
+TRIGGERS = (
+    TRACEBACK,
+    "[FUNC:",
+    "[PID:",
+    *ADVICE,
+    *(f"E{component}{digit}" for component in _COMPONENTS for digit in digits),
+    *(f"W{component}{digit}" for component in _COMPONENTS for digit in "01"),
+)
+
+
+def parse_head(line: Event) -> tuple[str, Event] | None:
+    """The text before a report's head, and the head."""
+    if not (head := _HEAD.search(line.message)):
+        return None
+    code = head["titled"] or head["code"] or ""
+    event = line._replace(
+        message=line.message[head.end() :],
+        pid=int(head["pid"]) if head["pid"] else line.pid,
+        time=head["time"] or "",
+        code=code,
+    )
+    event = as_entry(event)
+    return line.message[: head.start()], event._replace(level="warning") if "W" in code else event
+
+
+def has_source_place(message: str) -> bool:
+    return "[FUNC:" in message
+
+
+def as_entry(line: Event) -> Event:
+    place = _SOURCE_PLACE.search(line.message)
+    return line._replace(
+        message=(line.message[: place.start()] if place else line.message).strip(),
+        kind="report",
+        level="warning" if line.level == "warning" else "error",
+        origin=place[1] if place else "",
+    )

@@ -1,0 +1,56 @@
+"""Python tracebacks: frames and source lines are no messages, but the exception is."""
+
+import re
+
+from logscope.parse.events import Event, Level
+
+_START = "Traceback (most recent call last)"
+_CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+_IGNORED = "Exception ignored "
+_FRAME = re.compile(r'File "([^"]+)", line (\d+)')
+_EXCEPTION = re.compile(r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|KeyboardInterrupt)(?::|$)")
+_ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
+
+TRIGGERS = (_START, *_CHAINED, _IGNORED, '", line ', "Error", "Exception", "KeyboardInterrupt")
+
+
+class Traceback:
+    """Follows the tracebacks of one writer."""
+
+    def __init__(self) -> None:
+        self._in_frames = False
+        self._source_follows = False
+        self._chained = False
+        self._survived = False
+        self._user_frame = ""
+
+    def read(self, line: Event, indent: int) -> Event | None:
+        """The line as a part of a traceback, or None if it is not one."""
+        message = line.message
+        source_follows, self._source_follows = self._source_follows, False
+        if message.startswith((*_CHAINED, _IGNORED)):
+            self._chained = True
+            self._survived = message.startswith(_IGNORED)
+        elif _START in message:
+            opens, self._chained = not self._chained, False
+            self._survived = line.level == "warning" or (self._survived and not opens)
+            self._in_frames, self._user_frame = True, ""
+            return line._replace(level=self._level(line), opens=opens)
+        elif frame := _FRAME.match(message):
+            self._in_frames = self._source_follows = True
+            if "-packages/" not in frame[1] and "/lib/python" not in frame[1]:
+                self._user_frame = f"{frame[1]}:{frame[2]}"
+        elif _EXCEPTION.match(message) or (
+            self._in_frames and not source_follows and indent < 2 and _ANY_CLASS.match(message)
+        ):
+            event = line._replace(
+                kind="exception", level=self._level(line), origin=self._user_frame
+            )
+            self._in_frames, self._survived, self._user_frame = False, False, ""
+            return event
+        elif not (source_follows or (self._in_frames and (indent >= 4 or message[0] in "^~"))):
+            return None
+        return line._replace(kind="frame", level="none")
+
+    def _level(self, line: Event) -> Level:
+        return "warning" if self._survived or line.level == "warning" else "error"

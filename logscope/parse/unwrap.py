@@ -1,0 +1,65 @@
+"""Split one physical line into the lines that a person would see in it."""
+
+import re
+from collections.abc import Iterator
+
+LONGEST_LINE = 4096
+_OVERLAP = 512
+
+_MESSAGE_KEYS = ("log", "msg", "message")
+_LEVEL_KEYS = ("level", "levelname", "severity")
+_ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\": "\\"}
+# Where a report that lost its newlines in a paste had them.
+_SEAMS = (
+    r"(\[LINE:\d+\](?:\[THREAD:\d+\])?|TraceBack \(most recent call last\):|Inner Error!)"
+    r"[ \t]*(?=[^\s\"'])(?!\[THREAD:)"
+    r"|(?<=[.!)\]]) +(?=Possible Cause: |Solution: |TraceBack \(most|ATC run )"
+)
+
+
+def unwrap(text: str) -> Iterator[list[str]]:
+    """Each write that a carriage return hid, as its lines; those share the first one's prefix."""
+    for write in text.split("\r"):
+        if '{"' in write and (lines := _from_json(write)):
+            write = lines
+        elif "\\n" in write:
+            write = re.sub(r"\\[nrt\"'\\]", lambda escape: _ESCAPES[escape[0]], write)
+        if "TraceBack (" in write or "Inner Error!" in write or "[LINE:" in write:
+            write = re.sub(_SEAMS, r"\1\n", write)
+        yield [piece for line in write.split("\n") for piece in _bounded(line.rstrip())]
+
+
+def _bounded(line: str) -> list[str]:
+    """No pattern is given more than LONGEST_LINE characters at once."""
+    if len(line) <= LONGEST_LINE:
+        return [line] if line else []
+    starts = range(0, len(line) - _OVERLAP, LONGEST_LINE - _OVERLAP)
+    return [line[start : start + LONGEST_LINE] for start in starts]
+
+
+def _from_json(text: str) -> str:
+    """The prose in a structured log line, behind that line's own prefix and level."""
+    import json
+
+    start = text.index('{"')
+    prefix = text[:start]
+    try:
+        record = json.loads(text[start:])
+        prose = "\n".join(_prose(record))
+    except (ValueError, RecursionError):
+        return ""
+    if "Error" in prefix:  # the JSON is an exception's own message
+        return ""
+    level = next((f"[{record[key]}] " for key in _LEVEL_KEYS if key in record), "")
+    return prose and prefix + level + prose
+
+
+def _prose(value: object, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, child in value.items():
+            yield from _prose(child, name)
+    elif isinstance(value, list):
+        for child in value:
+            yield from _prose(child, key)
+    elif isinstance(value, str) and (key in _MESSAGE_KEYS or " " in value or "\n" in value):
+        yield value.replace("\r", "\n")

@@ -1,0 +1,1 @@
+"""Show a report. Nothing here judges a log."""

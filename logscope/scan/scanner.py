@@ -1,0 +1,108 @@
+"""Search blocks for trigger literals, on several cores."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import stringzilla
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from logscope.scan.repeats import Hit, thin
+
+# More threads only queue for the interpreter lock.
+_THREADS = min(os.cpu_count() or 1, 4)
+_PIECE_BYTES = 1 << 15
+# Colour can split a trigger. The second spelling is JSON's.
+_COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
+
+
+class Block(NamedTuple):
+    data: bytes
+    lines: int
+    hits: list[Hit]
+    only_records: bool
+
+
+class Scanner:
+    """Where every line is a record, levels rule out all but a few triggers, and SIMD finds those.
+
+    Anywhere else, all the triggers are searched for, at a twentieth of that speed.
+    """
+
+    def __init__(self, triggers: Iterable[str], record_triggers: Iterable[str]) -> None:
+        self._triggers = frozenset(triggers)
+        self._record_triggers = frozenset(record_triggers)
+
+    def scan(self, blocks: Iterator[bytes]) -> Iterator[Block]:
+        """Blocks in their order. The threads start only for a stream long enough to repay them."""
+        for data in islice(blocks, 2):
+            yield from self._scan_block(data)
+        if (data := next(blocks, b"")) == b"":
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            ahead = deque([pool.submit(self._scan_block, data)])
+            for data in blocks:
+                ahead.append(pool.submit(self._scan_block, data))
+                if len(ahead) > 2 * _THREADS:
+                    yield from ahead.popleft().result()
+            for task in ahead:
+                yield from task.result()
+
+    def _scan_block(self, data: bytes) -> list[Block]:
+        if b"\x1b" in data or (b"\\" in data and stringzilla.contains(data, b"\\u001")):
+            data = re.sub(_COLOUR, b"", data)
+        lines, records = _count_lines(data)
+        if records == lines or records < 0.9 * lines:
+            return [self._search(data, lines, records)]
+        # A few stray lines should not slow the records around them.
+        return [self._search(piece, *_count_lines(piece)) for piece in _pieces(data)]
+
+    def _search(self, data: bytes, lines: int, records: int) -> Block:
+        only_records = lines == records and data.startswith(b"\n")
+        triggers = self._record_triggers if only_records else self._triggers
+        matcher = _matcher(triggers, len(data) >= _PIECE_BYTES)
+        hits, number, end = [], 0, 0
+        for _, at, _ in matcher.find_matches_as_indexes(data):
+            if at >= end:
+                start = data.rfind(b"\n", 0, at) + 1
+                if start:
+                    number += 1 if start == end + 1 else stringzilla.count(data, b"\n", end, start)
+                end = line_end(data, at)
+                hits.append((number, start, end, 1))
+        return Block(data, lines, list(thin(data, hits)) if only_records else hits, only_records)
+
+
+def line_end(data: bytes, at: int) -> int:
+    end = data.find(b"\n", at)
+    return len(data) if end < 0 else end
+
+
+@cache
+def _matcher(triggers: frozenset[str], long_input: bool) -> BytesAhoCorasick:
+    return BytesAhoCorasick(
+        [trigger.encode() for trigger in triggers],
+        matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
+        # A DFA is three times as fast, but takes milliseconds to build.
+        implementation=Implementation.DFA if long_input else Implementation.NoncontiguousNFA,
+    )
+
+
+def _count_lines(data: bytes) -> tuple[int, int]:
+    """How many lines there are, and at most how many of them are `[LEVEL] X(pid,name):20..`."""
+    lines = stringzilla.count(data, b"\n")
+    bracketed = stringzilla.count(data, b"\n[")
+    return lines, min(bracketed, stringzilla.count(data, b"):20")) if bracketed else 0
+
+
+def _pieces(data: bytes) -> Iterator[bytes]:
+    start = 0
+    while start < len(data):
+        end = line_end(data, start + _PIECE_BYTES)
+        yield data[start:end]
+        start = end

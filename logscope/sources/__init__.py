@@ -1,0 +1,6 @@
+"""Paths, folders, pipes, archives and the log root become named streams of UTF-8."""
+
+from logscope.sources.logroot import log_root, stdin_has_input
+from logscope.sources.opener import Opener, Progress, Source, Target
+
+__all__ = ["Opener", "Progress", "Source", "Target", "log_root", "stdin_has_input"]

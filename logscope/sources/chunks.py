@@ -1,0 +1,42 @@
+"""A stream is an iterator of byte chunks: these helpers look ahead in one and wrap it as a file."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+CHUNK_BYTES = 1 << 20
+
+Chunks = Iterator[bytes]
+
+
+def peek(chunks: Chunks, size: int) -> tuple[bytes, Chunks]:
+    """The first `size` bytes, and the whole stream again."""
+    taken, length = [], 0
+    while length < size and (chunk := next(chunks, None)) is not None:
+        taken.append(chunk)
+        length += len(chunk)
+    return b"".join(chunk[:size] for chunk in taken)[:size], chain(taken, chunks)
+
+
+class _ChunkFile(io.RawIOBase):
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        target = memoryview(buffer)
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(target), len(self._rest))
+        target[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def as_file(chunks: Chunks) -> io.BufferedReader:
+    return io.BufferedReader(_ChunkFile(chunks))

@@ -1,0 +1,188 @@
+"""Open each target down to its text streams, and record whatever could not be read."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import IO, NamedTuple
+
+from logscope.findings import Input
+from logscope.language import Language, say
+from logscope.sources import packing
+from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek
+from logscope.sources.folders import Entry, list_folder
+from logscope.sources.text import as_utf8, check_encoding, is_binary
+
+MOST_LAYERS = 8
+MOST_BUFFERED_ZIP_MB = 64
+_HEAD_BYTES = 8192
+
+Target = str | os.PathLike[str] | IO[bytes]
+Progress = Callable[[int, int | None], None]  # bytes read, and bytes in all if known
+
+
+class Source(NamedTuple):
+    name: str
+    chunks: Chunks
+    named: bool  # given by the user, not found in a folder or an archive
+
+
+class Opener:
+    """Yields sources one at a time; each must be read before the next is asked for."""
+
+    def __init__(self, language: Language, encoding: str, progress: Progress | None) -> None:
+        check_encoding(encoding, language)
+        self.inputs: list[Input] = []
+        self._language: Language = language
+        self._encoding = encoding
+        self._progress = progress
+        self._done = 0
+        self._total: int | None = None
+
+    def sources(self, targets: Sequence[Target]) -> Iterator[Source]:
+        seen: set[tuple[int, int]] = set()
+        plan = [step for target in dict.fromkeys(targets) for step in _plan(target, seen)]
+        if all(entry.size or not named for entry, named, _ in plan):
+            self._total = sum(entry.size for entry, _, _ in plan)
+        for entry, named, stream in plan:
+            record = Input(entry.path)
+            self.inputs.append(record)
+            if entry.error:
+                self._fail(record, entry.error)
+            elif entry.passed_over:
+                self._skip(record, entry.passed_over)
+            elif stream:
+                yield from self._unpack(record, self._counted(self._read(stream, record)), named)
+            else:
+                yield from self._open_file(record, named)
+
+    def _open_file(self, record: Input, named: bool) -> Iterator[Source]:
+        path = 0 if record.file == "-" else record.file
+        try:
+            with open(path, "rb", closefd=path != 0) as file:
+                chunks = self._counted(self._read(file, record))
+                yield from self._unpack(record, chunks, named, file if file.seekable() else None)
+        except OSError as error:
+            self._fail(record, error)
+
+    def _unpack(
+        self,
+        record: Input,
+        chunks: Chunks,
+        named: bool,
+        seekable: IO[bytes] | None = None,
+        depth: int = 0,
+    ) -> Iterator[Source]:
+        head, chunks = peek(chunks, _HEAD_BYTES)
+        if depth > MOST_LAYERS:
+            self._skip(record, "too-deep", unread=True, n=MOST_LAYERS)
+        elif decompress := packing.decompressor(head):
+            try:
+                file = decompress(as_file(chunks))
+            except ImportError as error:  # a Python built without that library
+                self._fail(record, error)
+                return
+            yield from self._unpack(record, self._read(file, record), named, depth=depth + 1)
+        elif packing.is_tar(head):
+            yield from self._open_members(record, packing.tar_members(as_file(chunks)), depth)
+        elif packing.is_zip(head):
+            if whole := seekable or self._buffer(record, chunks):
+                yield from self._open_members(record, packing.zip_members(whole), depth, whole)
+        else:
+            yield from self._open_text(record, head, chunks, named)
+
+    def _open_members(
+        self,
+        record: Input,
+        members: Iterator[packing.Member],
+        depth: int,
+        zip_file: IO[bytes] | None = None,
+    ) -> Iterator[Source]:
+        listed = len(self.inputs)
+        try:
+            for name, open_member in members:
+                member = Input(f"{record.file}!{name}")
+                self.inputs.append(member)
+                try:
+                    file = open_member()
+                except Exception as error:  # encrypted, or packed by an unknown method
+                    self._fail(member, error)
+                    continue
+                chunks = self._read(file, member)
+                if zip_file:  # read by seeking, past the count that is kept of the file itself
+                    self._total, chunks = None, self._counted(chunks)
+                yield from self._unpack(member, chunks, named=False, depth=depth + 1)
+        except Exception as error:  # each format has its own errors for damaged data
+            self._fail(record, error, "cut")
+        if len(self.inputs) == listed:
+            self._skip(record, "no-files")
+
+    def _buffer(self, record: Input, chunks: Chunks) -> IO[bytes] | None:
+        """A zip's directory is at its end, so one that arrives as a stream is held in memory."""
+        whole = io.BytesIO()
+        for chunk in chunks:
+            whole.write(chunk)
+            if whole.tell() > MOST_BUFFERED_ZIP_MB << 20:
+                self._skip(record, "zip-too-large", unread=True, n=MOST_BUFFERED_ZIP_MB)
+                return None
+        return whole
+
+    def _open_text(
+        self, record: Input, head: bytes, chunks: Chunks, named: bool
+    ) -> Iterator[Source]:
+        head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
+        if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
+            self._skip(record, "empty")
+        elif is_binary(head):
+            self._skip(record, "binary-named" if named else "binary", unread=named)
+        else:
+            yield Source(record.file, _measured(chunks, record), named)
+
+    def _read(self, file: IO[bytes], record: Input) -> Chunks:
+        # Unlike read, read1 hands over what was decompressed before a cut.
+        read = getattr(file, "read1", file.read)
+        try:
+            while chunk := read(CHUNK_BYTES):
+                yield chunk
+        except Exception as error:  # each format has its own errors for damaged data
+            self._fail(record, error, "cut")
+
+    def _counted(self, chunks: Chunks) -> Chunks:
+        for chunk in chunks:
+            self._done += len(chunk)
+            if self._progress:
+                self._progress(self._done, self._total)
+            yield chunk
+
+    def _fail(self, record: Input, error: Exception, phrase: str = "unreadable") -> None:
+        phrase = {FileNotFoundError: "missing", PermissionError: "denied"}.get(type(error), phrase)
+        record.skipped = None
+        self._skip(record, phrase, unread=True, reason=getattr(error, "strerror", None) or error)
+
+    def _skip(self, record: Input, phrase: str, unread: bool = False, **values: object) -> None:
+        record.skipped = record.skipped or say(phrase, self._language, **values)
+        record.unread |= unread
+
+
+def _plan(
+    target: Target, seen: set[tuple[int, int]]
+) -> Iterator[tuple[Entry, bool, IO[bytes] | None]]:
+    """What a target stands for: (entry, whether the user named it, the stream if it is open)."""
+    if not isinstance(target, str | os.PathLike):
+        name = getattr(target, "name", None)
+        yield Entry(name if isinstance(name, str) else "-"), True, target
+        return
+    path = os.fspath(target)
+    if path != "-" and os.path.isdir(path):
+        entries = list_folder(path, seen)
+        first = next(entries, Entry(path, passed_over="no-files"))
+        yield from ((entry, False, None) for entry in chain([first], entries))
+    else:
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
+        yield Entry(path, size), True, None
+
+
+def _measured(chunks: Chunks, record: Input) -> Chunks:
+    for chunk in chunks:
+        record.bytes += len(chunk)
+        yield chunk

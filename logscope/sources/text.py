@@ -1,0 +1,30 @@
+"""Turn a byte stream into UTF-8, and tell text from binary."""
+
+import webencodings
+
+from logscope.errors import UsageError
+from logscope.language import Language, say
+from logscope.sources.chunks import Chunks
+
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
+_MOST_CONTROL_SHARE = 0.02
+
+
+def check_encoding(label: str, language: Language) -> None:
+    if webencodings.lookup(label) is None:
+        raise UsageError(say("bad-encoding", language, name=label))
+
+
+def as_utf8(head: bytes, chunks: Chunks, fallback: str) -> Chunks:
+    """A BOM decides, else `fallback`. UTF-8 passes untouched: only its hits get decoded."""
+    if webencodings.decode(head[:3], fallback)[1].name == "utf-8":
+        return chunks
+    texts, _ = webencodings.iter_decode(chunks, fallback)
+    return (text.encode() for text in texts)
+
+
+def is_binary(head: bytes) -> bool:
+    # A crash or a log rotation leaves a hole of NULs in an otherwise good log.
+    sample = head.strip(b"\0").replace(b"\0" * 16, b"")
+    controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
+    return controls > 16 + _MOST_CONTROL_SHARE * len(sample) or controls * 4 > len(sample)
