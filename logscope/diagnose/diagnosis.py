@@ -28,20 +28,16 @@ class Diagnosis:
         self._overflow = 0
 
     def read(self, source: Source) -> None:
-        lines, parser, timeline = (
-            Lines(self._scanner, source.chunks),
-            Parser(source.name),
-            Timeline(),
-        )
+        parser, timeline = Parser(source.name), Timeline()
+        lines = Lines(self._scanner, source.chunks, parser.only_records)
         for line in lines:
             for event in parser.parse(line):
-                if event.kind == "frame":
-                    timeline.touch(event)
-                    lines.horizon = line.number + NEIGHBOURS
-                elif clue := recognise(event, self._library):
+                if clue := recognise(event, self._library):
                     timeline.add(clue)
-                    if clue.role not in ("harmless", "detail"):
-                        lines.horizon = line.number + NEIGHBOURS
+                elif event.continues:
+                    timeline.touch(event)
+                if event.continues or (clue and clue.role not in ("harmless", "detail")):
+                    lines.horizon = line.number + NEIGHBOURS
         timeline.finish()
         self._drafts.setdefault(source.name, []).extend(timeline.tally.drafts)
         self._overflow += timeline.tally.overflow

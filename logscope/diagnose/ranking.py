@@ -61,7 +61,7 @@ def _follows(draft: Draft, cause: Draft) -> bool:
     same_file = event.file == origin.file
     if (same_file and draft.command != cause.command) or _is_from_device(cause):
         return False
-    if draft.tier == Tier.ECHO:
+    if draft.tier == Tier.ECHO or (draft.root.role == "wrapper" and _is_vague(draft)):
         return True
     if draft.rule is cause.rule is not None or not agree(draft.root.facts, cause.root.facts):
         return False
@@ -72,6 +72,11 @@ def _follows(draft: Draft, cause: Draft) -> bool:
         return False
     later = event.line > origin.line if same_file else event.time >= origin.time or not event.time
     return later and (draft.follows_anything or (draft.tier == Tier.BARE and category == "unknown"))
+
+
+def _is_vague(draft: Draft) -> bool:
+    entry = draft.coded.entry if draft.coded else None
+    return not draft.rule and not (entry and entry.role == "cause")
 
 
 def _distance(cause: Draft, draft: Draft) -> tuple[bool, bool, int]:

@@ -8,7 +8,7 @@ from logscope.diagnose.drafts import Draft, Tally, Tier
 from logscope.knowledge import Clue
 from logscope.knowledge.clues import agree
 from logscope.knowledge.rules import ANYTHING
-from logscope.knowledge.vocabulary import gives_reason
+from logscope.knowledge.vocabulary import gives_reason, is_statement
 
 
 def find_roots(clues: list[Clue]) -> list[Draft]:
@@ -96,7 +96,7 @@ def _is_reason(clue: Clue) -> bool:
         return True
     if event.kind == "exception" and not event.message.startswith(("RuntimeError", "Exception")):
         return bool(event.message.partition(":")[2].strip()) or "." not in event.message
-    return gives_reason(event.message)
+    return gives_reason(event.message) or (event.kind == "report" and is_statement(event.message))
 
 
 def _is_symptom(clue: Clue) -> bool:

@@ -1,5 +1,6 @@
 """Put a draft into words, from the best of the three tiers that knows it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from logscope.diagnose.drafts import Draft, Tier
@@ -9,9 +10,13 @@ from logscope.knowledge import Clue, Rule
 from logscope.knowledge.templates import facts_in, fill, shorten
 from logscope.knowledge.vocabulary import advice, guess_category
 from logscope.language import Language, say
+from logscope.parse.filenames import is_cann_log
 
 _LONGEST_TITLE = 130
 _NAMES_SHOWN = 4
+_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment")
+_COLLECTIVE_MODULES = ("HCCL", "HCCP")
+_READ_THE_PLOG = "logscope explain --latest"
 
 
 class _Words(NamedTuple):
@@ -26,15 +31,20 @@ def category_of(draft: Draft) -> str:
     rule, event = draft.rule, draft.root.event
     entry = draft.coded.entry if draft.coded else None
     if rule and rule.category:
-        return rule.category
+        # Compilers and tiling functions are also where a bad input is first noticed.
+        overruled = draft.symptom and draft.tier == Tier.REASON and rule.category == "op-compile"
+        guess = guess_category(event.message) if overruled else ""
+        return guess if guess in _NOTICED_BY_COMPILERS else rule.category
     if entry and entry.role == "cause":
         return entry.category
     by_words = guess_category(event.message) if draft.tier != Tier.ECHO else ""
+    if event.module in _COLLECTIVE_MODULES and by_words in ("", "timeout"):
+        return "collective"
     plain_exception = event.kind == "exception" and not (entry or rule)
     return (
         by_words
         or (entry and entry.category)
-        or guess_category(f"{event.module}: {event.origin}" if event.from_cann else "")
+        or guess_category(event.origin if event.from_cann else "")
         or ("outside-ascend" if plain_exception else "unknown")
     )
 
@@ -50,8 +60,10 @@ def to_finding(draft: Draft, language: Language) -> Finding:
         words = _from_code(draft, draft.coded.code, draft.coded.entry, language)
     else:
         words = _from_vocabulary(draft, category, language)
+    if is_cann_log(root.event.file) and words.fixes:  # no use sending them to where they are
+        fixes = [fix for fix in words.fixes if _READ_THE_PLOG not in fix]
+        words = words._replace(fixes=fixes or [advice("unknown", language).fix])
     shown = [root, *draft.support, *([draft.doubt] if draft.doubt else [])]
-    marked = facts_in(draft.rule.text["en"].title) if draft.rule else []
     codes = (clue.code or clue.event.code for clue in (*shown, *draft.consequences))
     return Finding(
         **words._asdict(),
@@ -62,8 +74,8 @@ def to_finding(draft: Draft, language: Language) -> Finding:
         facts=facts,
         location=Location(root.event.file, root.event.line),
         count=draft.count,
-        evidence=[_quote(clue, marked) for clue in shown],
-        consequences=[_quote(clue, []) for clue in draft.consequences],
+        evidence=[_quote(clue, _worth_marking(draft)) for clue in shown],
+        consequences=[_quote(clue) for clue in draft.consequences],
         folded=draft.folded,
     )
 
@@ -75,10 +87,12 @@ def _message(draft: Draft) -> str:
 def _from_rule(draft: Draft, rule: Rule, facts: dict[str, str], language: Language) -> _Words:
     text = rule.text[language]
     cause = fill(text.cause, facts)
+    advised = [*text.fixes, text.rerun]
     if draft.symptom and draft.tier == Tier.REASON:
-        # The rule's own cause is for when the log gives no reason.
+        # A wrapper's own cause is for when the log gives no reason.
         cause = say("likely-reason", language, message=shorten(_message(draft)))
-    fixes = [fix for template in text.fixes if (fix := fill(template, facts))]
+        advised = list(text.fixes) or [advice(category_of(draft), language).fix]
+    fixes = [fix for template in advised if (fix := fill(template, facts))]
     confidence = "medium" if draft.doubt and rule.confidence == "high" else rule.confidence
     return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
 
@@ -128,13 +142,17 @@ def _notes(draft: Draft, language: Language) -> list[str]:
     return notes
 
 
-def _quote(clue: Clue, marked: list[str]) -> Evidence:
+def _worth_marking(draft: Draft) -> set[str]:
+    """The facts that the title names or is worked out from."""
+    rule = draft.rule
+    return {*facts_in(rule.text["en"].title), *rule.borrows} - {"device"} if rule else set()
+
+
+def _quote(clue: Clue, marked: Collection[str] = ()) -> Evidence:
     event = clue.event
     if not event.message:
         return Evidence(event.file, event.line, mask(event.text), (0, len(event.text)))
     at = event.text.rfind(event.message)
-    spans = [span for name, span in clue.spans.items() if name in marked] or list(
-        clue.spans.values()
-    )[:1]
-    marks = tuple(sorted((at + start, at + end) for start, end in spans))
+    spans = sorted(span for name, span in clue.spans.items() if name in marked)
+    marks = tuple((at + start, at + end) for start, end in spans)
     return Evidence(event.file, event.line, mask(event.text), (at, at + len(event.message)), marks)

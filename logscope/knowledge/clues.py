@@ -53,6 +53,8 @@ def agree(facts: Facts, others: Facts) -> bool:
 
 def recognise(event: Event, library: Library) -> Clue | None:
     """None for a line that says nothing about any failure."""
+    if event.kind == "frame":
+        return None
     matches = [
         (rule, match)
         for rule in library.triggered_by(event.message)
@@ -76,6 +78,8 @@ def recognise(event: Event, library: Library) -> Clue | None:
         clue.facts |= {name: value.strip() for name, value in captured.items()}
         clue.spans |= {name: match.span(name) for name in captured}
     clue.derive()
+    if clue.role == "detail" and event.level in ("error", "doubtful"):
+        clue.rule = None  # it gave its facts, but the error is still one that no rule knows
     _find_code(clue, library)
     return clue
 

@@ -6,7 +6,7 @@ from four one-line fields of each rule, and tests check that it agrees with a fu
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import tomli
@@ -35,6 +35,7 @@ class Library:
                 self._add(source)
         self._triggers = list(self._by_trigger)
         self._matcher = AhoCorasick(self._triggers, implementation=Implementation.NoncontiguousNFA)
+        self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
     def _add(self, source: bytes) -> None:
         number = len(self._sources)
@@ -45,12 +46,14 @@ class Library:
         triggers = json.loads(fields.get(b"triggers", b"[]").decode())
         for trigger in triggers:
             self._by_trigger.setdefault(trigger, []).append(number)
-        if b"detail" not in fields[b"role"]:  # a detail matters only beside another hit
+        # A detail, or a rule that only silences a line, matters only beside another hit.
+        role = fields[b"role"]
+        if b"detail" not in role and (b"harmless" not in role or b"\nen." in source):
             self.scan_triggers += triggers
             if any(level in fields.get(b"levels", b"") for level in (b"warning", b"info")):
                 self.record_triggers += triggers
 
-    def triggered_by(self, message: str) -> list[Rule]:
+    def _triggered_by(self, message: str) -> list[Rule]:
         found = self._matcher.find_matches_as_indexes(message, overlapping=True)
         numbers = {n for index, _, _ in found for n in self._by_trigger[self._triggers[index]]}
         return [self._rule(number) for number in sorted(numbers)]

@@ -29,6 +29,7 @@ class Text(NamedTuple):
     title: str
     cause: str = ""
     fixes: tuple[str, ...] = ()
+    rerun: str = ""  # how to get the reason, for when the log gives none
 
 
 class Rule:

@@ -29,6 +29,11 @@ def gives_reason(message: str) -> bool:
     return _has(_vocabulary()["reasons"], message)
 
 
+def is_statement(message: str) -> bool:
+    """Whether it is a sentence that does not speak of failing, as every wrapper does."""
+    return message.count(" ") >= 3 and not _has(_vocabulary()["failing"], message)
+
+
 def guess_category(message: str) -> str:
     guesses = _vocabulary()["guess"]
     return next((guess["category"] for guess in guesses if _has(guess["words"], message)), "")

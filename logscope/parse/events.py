@@ -25,5 +25,10 @@ class Event(NamedTuple):
     opens: bool = False  # it starts a failure of its own
 
     @property
+    def continues(self) -> bool:
+        """Whether it is the middle of a traceback, a report or an ERROR record."""
+        return self.kind == "frame" or (self.kind == "record" and self.level == "none")
+
+    @property
     def from_cann(self) -> bool:
         return self.kind in ("record", "report")

@@ -27,7 +27,7 @@ RECORD_TRIGGERS = ("[ERROR]", "[CRITICAL]")
 TRIGGERS = (
     *reports.TRIGGERS,
     *tracebacks.TRIGGERS,
-    *("ERROR", "FATAL", "CRITICAL", "error]", "atal]", "ritical]", "error:", "error message:"),
+    *("ERROR", "FATAL", "CRITICAL", "rror]", "atal]", "ritical]", "error:", "rror message:"),
     *("[E ", "[F ", "[E:", " E ", "E   "),
     *(f"{start}{digit}" for start in ("[E", "[F") for digit in "0123456789"),
     *(f"{level}{month:02}" for level in "EF" for month in (*range(1, 13), 20)),
@@ -56,7 +56,7 @@ class Parser:
     def __init__(self, file: str) -> None:
         self._file = file
         # Only in CANN's own files is a line with no header surely a part of the record above.
-        self._only_records = is_cann_log(file)
+        self.only_records = is_cann_log(file)
         self._error_record: Event | None = None
         self._writers: dict[str, _Writer] = {}
 
@@ -82,7 +82,7 @@ class Parser:
                     self._writer(record).report_ends = record.line + NEIGHBOURS
                     record = head[1] if head[1].message else record
             yield record
-        elif self._only_records:
+        elif self.only_records:
             yield self._continuation(line)
         else:
             yield from self._parse_console(line)

@@ -11,7 +11,9 @@ _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _EXCEPTION = re.compile(r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|KeyboardInterrupt)(?::|$)")
 _ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
 
-TRIGGERS = (_START, *_CHAINED, _IGNORED, '", line ', "Error", "Exception", "KeyboardInterrupt")
+TRIGGERS = (_START, *_CHAINED, _IGNORED, '", line ', "KeyboardInterrupt") + tuple(
+    f"{word}{end}" for word in ("Error", "Exception") for end in ":\r\n\\"
+)
 
 
 class Traceback:

@@ -15,8 +15,8 @@ def quote(line: Evidence, gutter: int, width: int, most_rows: int, mark_style: s
     # A short line fits whole; of a long one, the header is the part to lose.
     if len(line.text.strip()) <= room:
         start, end = len(line.text) - len(line.text.lstrip()), len(line.text)
-    elif line.marks and line.marks[0][1] - start > room * (most_rows - 1):
-        start = max(start, line.marks[0][0] - room // 2)
+    elif line.marks and line.marks[0][0] - start > room * (most_rows - 1):
+        start = line.text.rfind(" ", start, line.marks[0][0] - 20) + 1 or line.marks[0][0] - 20
     lead = f"{_CUT} " if line.text[:start].strip() else ""
     text = lead + printable(line.text[start:end])
     shift = len(lead) - start

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logscope.scan.blocks import cut_blocks
-from logscope.scan.scanner import Block, Scanner, line_end
+from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
 
 _EDGE_BYTES = 8192
 
@@ -18,10 +18,10 @@ class Line(NamedTuple):
 class Lines:
     """Yields each line that holds a trigger, and each up to `horizon`, which the reader moves."""
 
-    def __init__(self, scanner: Scanner, chunks: Iterator[bytes]) -> None:
+    def __init__(self, scanner: Scanner, chunks: Iterator[bytes], only_records: bool) -> None:
         self.horizon = 0
         self.size = 0
-        self._blocks = scanner.scan(cut_blocks(chunks))
+        self._blocks = scanner.scan(cut_blocks(chunks), only_records)
         self._head = self._tail = b""
 
     def __iter__(self) -> Iterator[Line]:
@@ -44,13 +44,14 @@ class Lines:
         return _decode(self._head), _decode(self._tail)
 
     def _follow(self, block: Block, number: int, end: int, stop: int) -> Iterator[Line]:
-        if block.only_records:  # a record without a trigger continues nothing
-            return
         if block.data[end : end + 1] != b"\n":
             end = line_end(block.data, end)
         while number < self.horizon and end < stop:
             number, start, end = number + 1, end + 1, line_end(block.data, end + 1)
-            yield Line(number, _decode(block.data[start:end]))
+            text = block.data[start:end]
+            if block.only_records and HEADER_MARK in text:  # either quiet, or counted as a repeat
+                return
+            yield Line(number, _decode(text))
 
 
 def _decode(data: bytes) -> str:

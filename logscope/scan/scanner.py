@@ -16,6 +16,8 @@ from logscope.scan.repeats import Hit, thin
 # More threads only queue for the interpreter lock.
 _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
+_KEPT_HEAP_BYTES = 1 << 24
+HEADER_MARK = b"):20"  # where a record's process ends and its date begins
 # Colour can split a trigger. The second spelling is JSON's.
 _COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
 
@@ -37,34 +39,42 @@ class Scanner:
         self._triggers = frozenset(triggers)
         self._record_triggers = frozenset(record_triggers)
 
-    def scan(self, blocks: Iterator[bytes]) -> Iterator[Block]:
-        """Blocks in their order. The threads start only for a stream long enough to repay them."""
+    def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
+        """Blocks in their order. The threads start only for a stream long enough to repay them.
+
+        `only_records` vouches that the stream holds nothing else, which saves checking each block.
+        """
         for data in islice(blocks, 2):
-            yield from self._scan_block(data)
+            yield from self._scan_block(data, only_records)
         if (data := next(blocks, b"")) == b"":
             return
         from concurrent.futures import ThreadPoolExecutor
 
+        # Freeing one large buffer makes glibc keep its heap, instead of returning each block's
+        # pages to the kernel and faulting them in again.
+        bytes(_KEPT_HEAP_BYTES)
         with ThreadPoolExecutor(_THREADS) as pool:
-            ahead = deque([pool.submit(self._scan_block, data)])
+            ahead = deque([pool.submit(self._scan_block, data, only_records)])
             for data in blocks:
-                ahead.append(pool.submit(self._scan_block, data))
+                ahead.append(pool.submit(self._scan_block, data, only_records))
                 if len(ahead) > 2 * _THREADS:
                     yield from ahead.popleft().result()
             for task in ahead:
                 yield from task.result()
 
-    def _scan_block(self, data: bytes) -> list[Block]:
+    def _scan_block(self, data: bytes, only_records: bool) -> list[Block]:
         if b"\x1b" in data or (b"\\" in data and stringzilla.contains(data, b"\\u001")):
             data = re.sub(_COLOUR, b"", data)
+        if only_records:
+            return [self._search(data, stringzilla.count(data, b"\n"), True)]
         lines, records = _count_lines(data)
         if records == lines or records < 0.9 * lines:
-            return [self._search(data, lines, records)]
+            return [self._search(data, lines, records == lines > 0)]
         # A few stray lines should not slow the records around them.
-        return [self._search(piece, *_count_lines(piece)) for piece in _pieces(data)]
+        counted = ((piece, *_count_lines(piece)) for piece in _pieces(data))
+        return [self._search(piece, n, found == n > 0) for piece, n, found in counted]
 
-    def _search(self, data: bytes, lines: int, records: int) -> Block:
-        only_records = lines == records and data.startswith(b"\n")
+    def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
         triggers = self._record_triggers if only_records else self._triggers
         matcher = _matcher(triggers, len(data) >= _PIECE_BYTES)
         hits, number, end = [], 0, 0
@@ -94,10 +104,10 @@ def _matcher(triggers: frozenset[str], long_input: bool) -> BytesAhoCorasick:
 
 
 def _count_lines(data: bytes) -> tuple[int, int]:
-    """How many lines there are, and at most how many of them are `[LEVEL] X(pid,name):20..`."""
+    """How many lines there are, and at most how many of them are records."""
     lines = stringzilla.count(data, b"\n")
-    bracketed = stringzilla.count(data, b"\n[")
-    return lines, min(bracketed, stringzilla.count(data, b"):20")) if bracketed else 0
+    bracketed = stringzilla.count(data, b"\n[") if data.startswith(b"\n") else 0
+    return lines, min(bracketed, stringzilla.count(data, HEADER_MARK)) if bracketed else 0
 
 
 def _pieces(data: bytes) -> Iterator[bytes]:

@@ -1,9 +1,11 @@
 """A stream is an iterator of byte chunks: these helpers look ahead in one and wrap it as a file."""
 
 import io
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -11,6 +13,15 @@ if TYPE_CHECKING:
 CHUNK_BYTES = 1 << 20
 
 Chunks = Iterator[bytes]
+
+
+def widen_pipe(file: IO[bytes]) -> None:
+    """Linux's default of 64 KB makes the writer and the reader wait on each other."""
+    if sys.platform == "linux" and not file.seekable():
+        import fcntl
+
+        with suppress(OSError):  # a socket, or past the user's quota
+            fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
 
 
 def peek(chunks: Chunks, size: int) -> tuple[bytes, Chunks]:

@@ -9,13 +9,14 @@ from typing import IO, NamedTuple
 from logscope.findings import Input
 from logscope.language import Language, say
 from logscope.sources import packing
-from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek
+from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
 from logscope.sources.folders import Entry, list_folder
 from logscope.sources.text import as_utf8, check_encoding, is_binary
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
 _HEAD_BYTES = 8192
+_PLAIN_ERRORS: dict[type, str] = {FileNotFoundError: "missing", PermissionError: "denied"}
 
 Target = str | os.PathLike[str] | IO[bytes]
 Progress = Callable[[int, int | None], None]  # bytes read, and bytes in all if known
@@ -60,6 +61,7 @@ class Opener:
         path = 0 if record.file == "-" else record.file
         try:
             with open(path, "rb", closefd=path != 0) as file:
+                widen_pipe(file)
                 chunks = self._counted(self._read(file, record))
                 yield from self._unpack(record, chunks, named, file if file.seekable() else None)
         except OSError as error:
@@ -155,7 +157,7 @@ class Opener:
             yield chunk
 
     def _fail(self, record: Input, error: Exception, phrase: str = "unreadable") -> None:
-        phrase = {FileNotFoundError: "missing", PermissionError: "denied"}.get(type(error), phrase)
+        phrase = _PLAIN_ERRORS.get(type(error), phrase)
         record.skipped = None
         self._skip(record, phrase, unread=True, reason=getattr(error, "strerror", None) or error)
 

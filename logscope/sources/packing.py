@@ -21,7 +21,7 @@ Member = tuple[str, Callable[[], Any]]
 def decompressor(head: bytes) -> Callable[[IO[bytes]], IO[bytes]] | None:
     for magic, module in _DECOMPRESSORS.items():
         if head.startswith(magic):
-            return lambda file: import_module(module).open(file, "rb")  # noqa: B023
+            return lambda file: import_module(module).open(file, "rb")
     return None
 
 
