@@ -20,9 +20,10 @@ def find_roots(clues: list[Clue]) -> list[Draft]:
     failed = any(clue.proves_failure for clue in telling)
     for draft in drafts:
         draft.severity = "error" if failed else "warning"
-    _share_out(telling, drafts)
     tally = Tally()
     tally.add(drafts)
+    used = {clue for draft in drafts for clue in (draft.root, draft.doubt, *draft.support)}
+    _share_out([clue for clue in telling if clue not in used], tally.drafts)
     return tally.drafts
 
 
@@ -151,11 +152,9 @@ def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clu
     return ((found[0], tier) for tier, found in choices if found)
 
 
-def _share_out(telling: list[Clue], drafts: list[Draft]) -> None:
+def _share_out(rest: list[Clue], drafts: list[Draft]) -> None:
     """Each remaining line goes to the nearest root above it, or else to the first."""
     in_order = sorted(drafts, key=lambda draft: draft.root.event.line)
     lines = [draft.root.event.line for draft in in_order]
-    shown = {clue for draft in drafts for clue in (draft.root, draft.doubt, *draft.support)}
-    for clue in telling:
-        if clue not in shown:
-            in_order[max(bisect_right(lines, clue.event.line) - 1, 0)].fold([clue])
+    for clue in rest:
+        in_order[max(bisect_right(lines, clue.event.line) - 1, 0)].fold([clue])

@@ -65,23 +65,24 @@ class Parser:
             stream: str = ""
             level: Level = "none"
             for index, text in enumerate(pieces):
-                blank = Event(self._file, line.number, text, text, "console", level, line.repeats)
-                for event in self._parse_piece(blank._replace(stream=stream) if stream else blank):
-                    if index == 0:
-                        stream = event.stream
-                        level = _inherited_level(event)
+                piece = Event(
+                    self._file, line.number, text, text, "console", level, line.repeats, stream
+                )
+                for event in self._parse_piece(piece):
+                    if index == 0 or event.kind == "record":
+                        stream, level = event.stream, _inherited_level(event)
                     yield event
 
     def _parse_piece(self, line: Event) -> Iterator[Event]:
-        if line.level == "info":  # the rest of an INFO record
-            yield line
-        elif record := parse_record(line):
+        if record := parse_record(line):
             if record.level == "error":
                 self._error_record = record
                 if head := reports.parse_head(record):  # an application logged a report
                     self._writer(record).report_ends = record.line + NEIGHBOURS
                     record = head[1] if head[1].message else record
             yield record
+        elif line.level == "info":  # the rest of a quiet record
+            yield line
         elif self.only_records:
             yield self._continuation(line)
         else:
@@ -111,10 +112,13 @@ class Parser:
         if not (message := rest.strip()):
             return
         pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
+        stream = prefix.stream
+        if stream.isdigit() and stream not in self._writers and rest.startswith("  "):
+            stream = ""  # grep -n before an indented line, not srun's task number
         line = line._replace(
             message=message,
             level=line.level if prefix.level == "none" else prefix.level,
-            stream=prefix.stream or line.stream,
+            stream=stream or line.stream,
             pid=int(pid[1]) if pid else None,
         )
         writer = self._writer(line)

@@ -26,7 +26,7 @@ _LEVEL_MARK = re.compile(
 _LEVELS: dict[str, Level] = {"E": "error", "F": "error", "C": "error", "W": "warning"}
 _WRITER = re.compile(
     r"\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
-    r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=:(?: |$))"
+    r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=: )"
 )
 
 
@@ -43,4 +43,4 @@ def read_prefix(text: str) -> Prefix:
     marks = _LEVEL_MARK.findall(match[0])
     # The innermost level is the writer's own; the outer ones belong to whatever relayed it.
     level = _LEVELS.get(marks[-1][0].upper(), "info") if marks else "none"
-    return Prefix(match.end(), level, " ".join(_WRITER.findall(match[0])))
+    return Prefix(match.end(), level, " ".join(_WRITER.findall(text, 0, match.end() + 1)))

@@ -14,8 +14,8 @@ _HEADER = (
     rf"(?:\((?P<pid>-?\d{{1,10}}),(?:\w+,)?(?P<program>[^()]*)\))?:(?P<time>{TIME})"
 )
 _BODY_START = (
-    r"(?:\s*(?:\[[^\[\]\s]*\]|>>>|\d+(?= )|\((?:tid|cpuid|dieid):[^()]*\)|\S+\.c\w*:\d+))*\s*"
-    r"(?:(?P<function>[\w~]+(?:\(\))?)(?::(?:\S+\.c\w*:\d+:)?|\]))?\s*"
+    r"(?:\s*(?:\[[^\[\]\s]*\]|>>>|\d+(?= )|\((?:tid|cpuid|dieid):[^()]*\)|\S+\.c\w*:\d+:?))*\s*"
+    r"(?:(?P<function>[\w~]+(?:\(\))?)[:\]])?\s*"
     r"(?:ErrorNo: (?P<status>-?\d+)\([^()]*\)\s*)?(?:\[[\w-]+\])*\s*\"?"
 )
 _LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}

@@ -1,0 +1,162 @@
+import pytest
+from support import errors, explain, fixture, record
+
+START = "ATC start working now, please wait for a moment.\n"
+SUCCESS = "ATC run success, welcome to the next use.\n"
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f()\n'
+
+
+def test_wrappers_and_after_effects_fold_under_the_cause():
+    [finding] = explain(fixture("plog-kernel-fault.log")).findings
+    assert [line.line for line in finding.evidence] == [6, 8]
+    assert [line.line for line in finding.consequences] == [3, 4, 5, 7, 9]
+    assert (finding.facts["op"], finding.facts["device"]) == ("ScatterAdd", "3")
+
+
+@pytest.mark.parametrize("name", ["plog-kernel-fault.log", "atc-concat.log", "python-keyerror.log"])
+def test_5000_repeats_are_one_finding(name):
+    [finding] = explain(fixture(name) * 5000).findings
+    assert finding.count == 5000
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("atc-no-parser.log", "atc-concat.log"),
+        ("atc-concat.log", "atc-unknown-reason.log"),
+        ("loader.log", "plog-kernel-fault.log", "torch-dtype.log"),
+        ("python-keyerror.log", "atc-no-parser.log"),
+        ("atc-no-parser.log", "python-keyerror.log"),
+        ("acl-no-device.log", "llamacpp-memory.log"),
+    ],
+)
+def test_independent_failures_stay_separate(names):
+    together = explain("".join(map(fixture, names)))
+    apart = [explain(fixture(name)).errors[0].title for name in names]
+    assert sorted(finding.title for finding in together.errors) == sorted(apart)
+
+
+def test_each_unsupported_op_is_named_with_its_nodes():
+    entry = "No parser is registered for Op [{}, optype [ai.onnx::11::{}]].\n"
+    log = "E19010: " + "".join(entry.format(*op) for op in [("a", "Foo"), ("b", "Bar"), ("c", "Foo")])
+    foo, bar = explain(log).errors
+    assert (foo.facts["op_type"], foo.count, foo.notes) == ("Foo", 2, ["also affects `c`"])
+    assert bar.facts["op_type"] == "Bar"
+
+
+def test_two_kernels_are_two_faults():
+    log = fixture("plog-kernel-fault.log")
+    later = log.replace("ScatterAdd", "Cumsum").replace("21:30:", "21:45:")
+    assert [finding.facts["op"] for finding in explain(log + later).errors] == ["ScatterAdd", "Cumsum"]
+
+
+def test_concat_says_which_dim_or_rank_differs():
+    assert "dimension 2 (38 and 37)" in explain(fixture("atc-concat.log")).errors[0].cause
+    log = fixture("atc-concat.log").replace("1, 256, 37, 38", "1, 256")
+    assert "rank 4 and the other rank 2" in explain(log).errors[0].cause
+
+
+@pytest.mark.parametrize(
+    ("log", "name", "confidence", "category"),
+    [
+        (fixture("atc-no-parser.log"), "op-no-parser", "high", "op-unsupported"),
+        ("[ERROR] open failed, errorCode = 507033\n", "code-device-start", "medium", "device-access"),
+        ("E11022: Some wording that no rule has.\n", "code-caffe-model", "medium", "model-file"),
+        (record("frob: dims must be even"), "unrecognised", "low", "shape"),
+        (record("Frob failed."), "unrecognised", "low", "unknown"),
+        ("ATC run failed, Please check the detail log\n", "atc-failed", "medium", "unknown"),
+    ],
+)
+def test_three_tiers(log, name, confidence, category):
+    [finding] = explain(log).errors
+    assert (finding.id, finding.confidence, finding.category) == (name, confidence, category)
+
+
+def test_fallback_skips_lines_that_only_say_failed():
+    log = record("Call Frob failed") + record("the axis must not repeat") + record("Run failed")
+    assert errors(explain(log)) == [("unrecognised", 2)]
+
+
+def test_an_earlier_unknown_reason_lowers_confidence():
+    log = record("the pool limit is invalid") + record("alloc device memory failed")
+    [finding] = explain(log).errors
+    assert (finding.id, finding.confidence) == ("device-out-of-memory", "medium")
+    assert [line.line for line in finding.evidence] == [2, 1]
+
+
+def test_own_success_turns_errors_into_warnings():
+    report = explain(fixture("atc-success.log"))
+    assert report.status == "ok"
+    assert sorted(finding.location.line for finding in report.findings) == [2, 4]
+
+
+@pytest.mark.parametrize("name", ["atc-no-parser.log", "atc-killed.log", "python-keyerror.log"])
+def test_another_commands_success_clears_nothing(name):
+    assert errors(explain(fixture(name) + START + SUCCESS)) == errors(explain(fixture(name)))
+
+
+def test_success_of_a_parallel_atc_clears_nothing():
+    assert explain(START + fixture("atc-no-parser.log") + SUCCESS).status == "failed"
+
+
+def test_start_without_verdict_is_a_warning():
+    report = explain(START + "...\n")
+    assert (report.status, [finding.id for finding in report.findings]) == ("ok", ["atc-no-verdict"])
+    assert explain(START + START + SUCCESS + SUCCESS).findings == []
+
+
+def test_a_skip_clears_only_its_own_process():
+    skip = "cannot parse model, errorCode = 100013, model = a.om, skip it"
+    error = record("invalid model. length[1] is smaller than ModelFileHeader size[256]")
+    assert explain(error + record(skip, "WARNING")).status == "ok"
+    assert explain(error + record(skip, "WARNING", pid=8)).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Exception ignored in: <function Pool.__del__>\n" + TRACEBACK + "OSError: closed\n",
+        "".join(f"WARNING 01-02 03:04:05 [a.py:1] {x}\n" for x in (TRACEBACK + "OSError: x").split("\n")),
+        "Failed to fetch the changelog.\n",
+        record("add error_code E10035 success", "INFO"),
+    ],
+)
+def test_no_failure(log):
+    assert explain(log).status == "ok"
+
+
+def test_a_cut_traceback_is_a_failure():
+    assert errors(explain(TRACEBACK)) == [("python-traceback", 1)]
+
+
+def test_a_chained_exception_folds_under_the_first():
+    chain = "\nDuring handling of the above exception, another exception occurred:\n\n"
+    log = TRACEBACK + "KeyError: 'a'\n" + chain + TRACEBACK + "ValueError: bad a\n"
+    assert errors(explain(log)) == [("python-exception", 4)]
+
+
+def test_a_signal_is_the_finding_only_when_nothing_explains_it():
+    crash = "Segmentation fault (core dumped)\n"
+    assert errors(explain(crash)) == [("process-crashed", 1)]
+    assert errors(explain(fixture("loader.log") + "output\n" * 100 + crash)) == [("library-not-found", 1)]
+
+
+def test_a_flood_of_distinct_errors_hides_no_cause():
+    words = ("".join("ghijklmnop"[int(digit)] for digit in str(n)) for n in range(3000))
+    report = explain("".join(record(f"step {word} failed") for word in words) + record("alloc device memory failed"))
+    assert errors(report)[0] == ("device-out-of-memory", 3001)
+    assert "past the limit" in report.notices[0]
+
+
+@pytest.mark.parametrize(
+    "secret", ["token=s3cr3tvalue", "Bearer s3cr3tvalue", "https://me:s3cr3tvalue@example.org", "HF_TOKEN=s3cr3tvalue"]
+)
+def test_secrets_are_masked(secret):
+    report = explain(f"ValueError: cannot log in with {secret} today\n")
+    assert "today" in report.errors[0].title
+    assert "s3cr3t" not in str(report.to_dict())
+
+
+def test_findings_as_a_frame():
+    frame = explain(fixture("atc-no-parser.log")).to_frame()
+    assert frame[["id", "count", "line"]].values.tolist() == [["op-no-parser", 2, 4]]

@@ -1,0 +1,29 @@
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from support import FIXTURES, ROOT, run
+
+
+def test_the_wheel_runs_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    [wheel] = tmp_path.glob("ascend_logscope-*-py3-none-any.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    script = (
+        "import sys, logscope, logscope.knowledge.library as library;"
+        "print(library.PATTERNS, logscope.explain(sys.argv[1]).findings[0].id)"
+    )
+    done = subprocess.check_output(
+        [sys.executable, "-c", script, FIXTURES / "loader.log"], cwd=tmp_path / "site", text=True
+    )
+    assert done.split() == [str(tmp_path / "site/logscope/patterns"), "library-not-found"]
+
+
+@pytest.mark.parametrize(("readme", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
+def test_the_readme_shows_real_output(readme, language, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    shown = re.search(r"```text\n(.*?)```", (ROOT / readme).read_text("utf-8"), re.DOTALL)[1]
+    assert shown == run("explain", "fixtures/atc-no-parser.log", "--lang", language).stdout

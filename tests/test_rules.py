@@ -1,0 +1,118 @@
+"""Tests generated from patterns/."""
+
+import re
+
+import pytest
+import tomli
+from support import explain
+
+from logscope.knowledge import Rule, builtin_library, recognise
+from logscope.knowledge.derive import DERIVATIONS
+from logscope.knowledge.library import VOCABULARY, rule_files
+from logscope.knowledge.rules import ROLES
+from logscope.knowledge.templates import facts_in, fill
+from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
+from logscope.phrases import PHRASES
+from logscope.scan import Line
+
+ENTRIES = [e for file in rule_files() for e in tomli.loads(file.read_text("utf-8"))["rule"]]
+WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
+FIELDS = {
+    *("id", "role", "category", "triggers", "match", "codes", "levels", "confidence", "key"),
+    *("explained_by", "borrows", "derive", "also", "en", "zh"),
+    *("samples", "expect", "counter_samples"),
+}
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+def each(entries):
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["id"])
+
+
+def clues_of(text):
+    clues = (recognise(event, builtin_library()) for event in Parser("-").parse(Line(1, text)))
+    return [clue for clue in clues if clue]
+
+
+def clue_for(entry, text):
+    return next((c for c in clues_of(text) if c.rule and c.rule.id == entry["id"]), None)
+
+
+def sentences(text):
+    return [text["title"], text.get("cause", ""), *text.get("fixes", []), text.get("rerun", "")]
+
+
+def test_ids_and_codes_are_unique():
+    names = [name for entry in ENTRIES for name in (entry["id"], *entry.get("codes", []))]
+    assert len(names) == len(set(names))
+
+
+@each(ENTRIES)
+def test_entry_is_well_formed(entry):
+    assert set(entry) <= FIELDS
+    assert entry["role"] in ROLES
+    assert entry.get("category", "unknown") in WORDS["advice"]
+    assert "derive" not in entry or entry["derive"] in DERIVATIONS
+    assert "codes" in entry or entry["samples"]
+    if entry["role"] == "cause":
+        assert entry["category"]
+        assert "codes" in entry or entry["en"]["fixes"]
+    for name in set(entry.get("explained_by", [])) - {"*"}:
+        probe = Rule(entry | {"explained_by": [name]})
+        assert any(probe.yields_to(Rule(other)) for other in ENTRIES), name
+
+
+@each([entry for entry in ENTRIES if "en" in entry or "zh" in entry])
+def test_both_languages_say_the_same_things(entry):
+    for english, chinese in zip(sentences(entry["en"]), sentences(entry["zh"]), strict=True):
+        assert set(facts_in(english)) == set(facts_in(chinese))
+        assert bool(english) == bool(CHINESE.search(chinese))
+
+
+@each([entry for entry in ENTRIES if "samples" in entry])
+def test_samples(entry):
+    clues = [clue_for(entry, sample) for sample in entry["samples"]]
+    assert all(clues), "another rule, or none, won a sample"
+    assert entry.get("expect", {}).items() <= clues[0].facts.items()
+    for pattern in clues[0].rule.patterns:
+        assert any(pattern.search(clue.event.message) for clue in clues), pattern
+    for clue in clues:
+        for language in clue.rule.text:
+            for sentence in sentences(entry[language]):
+                needed = facts_in(re.sub("<<.*?>>", "", sentence))
+                assert set(needed) <= set(clue.facts)
+                assert not re.search(r"<<|>>|\|\|", fill(sentence, clue.facts))
+    for text in entry.get("counter_samples", []):
+        assert not clue_for(entry, text)
+
+
+@each([entry for entry in ENTRIES if entry["role"] == "cause" and "samples" in entry])
+def test_a_cause_is_found_amid_other_lines(entry):
+    for sample in entry["samples"]:
+        [finding] = explain(f"first line\n{sample}\nlast line\n").findings
+        assert (finding.id, finding.location.line) == (entry["id"], 2)
+
+
+@each(ENTRIES)
+def test_index_agrees_with_a_full_parse(entry):
+    library = builtin_library()
+    for trigger in entry.get("triggers", []):
+        assert entry["id"] in [rule.id for rule in library.triggered_by(trigger)]
+    for code in entry.get("codes", []):
+        assert library.for_code(code.replace("*", "7777")).id == entry["id"]
+
+
+def test_record_triggers_stay_few_enough_for_simd():
+    assert len({*RECORD_TRIGGERS, *builtin_library().record_triggers}) <= 32
+    assert all(TRIGGERS)
+
+
+def test_own_phrases_and_advice_have_both_languages():
+    for name, (english, chinese) in PHRASES.items():
+        fields = [set(re.findall(r"\{(\w+)", text)) - {"s"} for text in (english, chinese)]
+        assert fields[0] == fields[1], name
+        assert not chinese.isascii(), name
+    for advice in WORDS["advice"].values():
+        assert advice["en"]["fix"]
+        assert CHINESE.search(advice["zh"]["fix"])
+    assert {guess["category"] for guess in WORDS["guess"]} <= set(WORDS["advice"])

@@ -1,0 +1,96 @@
+"""The fast path must find what a line-by-line read finds."""
+
+import io
+from contextlib import contextmanager
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import EXPECTED, errors, explain, fixture, record
+from test_rules import ENTRIES
+
+import logscope
+from logscope.scan import Line
+
+QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
+SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
+LOGS = [fixture(name) for name in EXPECTED]
+LINES = [line for log in LOGS for line in log.splitlines(keepends=True)]
+PIECES = st.one_of(
+    st.sampled_from(LOGS),
+    st.sampled_from(SAMPLES),
+    st.sampled_from(LINES),
+    st.integers(1, 60).map(lambda n: QUIET * n),
+    st.integers(1, 60).map(lambda n: "plain output\n" * n),
+)
+
+
+class EveryLine:
+    size = horizon = 0
+
+    def __init__(self, scanner, chunks, only_records):
+        self.lines = b"".join(chunks).decode(errors="replace").split("\n")
+
+    def __iter__(self):
+        return (Line(number, text) for number, text in enumerate(self.lines, 1))
+
+
+@contextmanager
+def tiny_blocks(size):
+    with (
+        mock.patch("logscope.sources.opener.CHUNK_BYTES", size),
+        mock.patch("logscope.scan.blocks.BLOCK_BYTES", size),
+        mock.patch("logscope.scan.scanner._PIECE_BYTES", size // 4),
+    ):
+        yield
+
+
+def findings(log, name):
+    stream = io.BytesIO(log.encode())
+    stream.name = name
+    return logscope.explain(stream).findings
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(PIECES, max_size=12).map("".join),
+    st.sampled_from([64, 1000, 20_000]),
+    st.sampled_from(["console.log", "plog-7_20260105100000000.log"]),
+)
+def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
+    with mock.patch("logscope.diagnose.diagnosis.Lines", EveryLine):
+        slow = findings(log, name)
+    with tiny_blocks(block_size):
+        assert findings(log, name) == slow
+
+
+@given(st.lists(st.sampled_from(SAMPLES + LINES), max_size=6).map("".join), st.data())
+def test_damaged_logs_never_crash_it(log, data):
+    start = data.draw(st.integers(0, len(log)))
+    end = data.draw(st.integers(start, len(log)))
+    damaged = log[:start].encode() + data.draw(st.binary(max_size=8)) + log[end:].encode()
+    for _, line in errors(explain(damaged)):
+        assert 1 <= line <= damaged.count(b"\n") + 1
+
+
+@pytest.mark.parametrize("cause", ["Killed\n", "[rank0]: Killed\n", "[INFO] ATC run failed\n"])
+def test_one_console_line_among_records(cause):
+    [(_, line)] = errors(explain(QUIET * 20_000 + cause + QUIET * 20_000))
+    assert line == 40_001
+
+
+def test_a_flood_is_counted_exactly_and_per_process():
+    flood = "".join(record(f"Frob failed, task {n}") for n in range(30_000))
+    [finding] = explain(flood + record("Frob failed, task 1", pid=8)).errors
+    assert finding.count == 30_001
+
+
+def test_a_line_longer_than_a_block_keeps_its_number():
+    bar = " 50%|#####     | 5/10\r" * 500_000
+    log = f"first\n{bar}{fixture('loader.log')}" + "plain output\n" * 50 + "Killed\n"
+    assert errors(explain(log)) == [("library-not-found", 2), ("process-killed", 53)]
+
+
+def test_a_cause_far_into_a_long_line():
+    assert errors(explain("x " * 50_000 + fixture("loader.log"))) == [("library-not-found", 1)]
