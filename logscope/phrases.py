@@ -148,6 +148,7 @@ PHRASES: dict[str, tuple[str, str]] = {
         "from a log that every job on the device shares; nothing ties it to this run",
         "来自设备上所有任务共用的日志，没有证据表明它与本次运行有关",
     ),
+    "device-log-errors": ("the device's own logs also hold errors", "设备自身的日志中也有报错"),
     "earlier-run": (
         "from an earlier run, which ended {time}",
         "来自更早的一次运行（结束于 {time}）",

@@ -39,7 +39,11 @@ def test_json_contract():
     assert report["inputs"][0].items() >= {"bytes": ATC_LOG.stat().st_size, "skipped": None}.items()
     [finding] = report["findings"]
     assert set(finding) >= {"id", "severity", "category", "confidence", "title", "cause", "fixes"}
-    assert (finding["codes"], finding["count"], finding["facts"]["op_type"]) == (["E19010"], 2, "FindMax")
+    assert (finding["codes"], finding["count"], finding["facts"]["op_type"]) == (
+        ["E19010"],
+        2,
+        "FindMax",
+    )
     place = {"file": str(ATC_LOG), "line": 4}
     assert finding["location"] == place
     assert finding["evidence"] == [place | {"text": fixture(ATC_LOG.name).split("\n")[3]}]
@@ -60,7 +64,9 @@ def test_empty_pipe_and_empty_log_root_mention_stderr(tmp_path):
         assert "2>&1" in done.stderr
 
 
-@pytest.mark.parametrize("options", [["--lang", "fr"], ["--encoding", "x"], ["--format", "x"], ["--latest"]])
+@pytest.mark.parametrize(
+    "options", [["--lang", "fr"], ["--encoding", "x"], ["--format", "x"], ["--latest"]]
+)
 def test_bad_usage(options):
     done = run("explain", ATC_LOG, *options)
     assert (done.returncode, done.stdout) == (2, "")
@@ -98,7 +104,10 @@ def test_a_closed_pipe_and_a_full_disk():
     assert (closed.returncode, closed.stderr) == (1, b"")
     with open("/dev/full", "w") as disk:
         full = subprocess.run(command("explain", ATC_LOG), stdout=disk, stderr=subprocess.PIPE)
-    assert (full.returncode, full.stderr) == (2, b"logscope: cannot write the result: No space left on device\n")
+    assert (full.returncode, full.stderr) == (
+        2,
+        b"logscope: cannot write the result: No space left on device\n",
+    )
 
 
 def test_our_own_bug_shows_no_traceback(monkeypatch, capsys):
@@ -123,7 +132,10 @@ def test_a_failure_fits_one_screen(name):
 
 
 def test_colour_adds_nothing_but_colour():
-    plain, coloured = run("explain", ATC_LOG), run("explain", ATC_LOG, FORCE_COLOR="1", TERM="xterm")
+    plain, coloured = (
+        run("explain", ATC_LOG),
+        run("explain", ATC_LOG, FORCE_COLOR="1", TERM="xterm"),
+    )
     assert "\x1b[" in coloured.stdout
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured.stdout) == plain.stdout
 

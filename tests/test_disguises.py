@@ -35,11 +35,15 @@ DISGUISES = {
     "grep-rn": each_line(lambda n, line: f"logs/run.log:{n}:{line}\n"),
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "colour": each_line(lambda n, line: f"\x1b[1;31m{line}\x1b[0m\n"),
-    "coloured-words": lambda log: re.sub(r"Error|failed|ERROR|not", "\x1b[31m\\g<0>\x1b[m\x1b[K", log),
+    "coloured-words": lambda log: re.sub(
+        r"Error|failed|ERROR|not", "\x1b[31m\\g<0>\x1b[m\x1b[K", log
+    ),
     "progress-bar": each_line(lambda n, line: f" 10%|#   | 1/10\r 20%|##  | 2/10\r{line}\n"),
     "no-indent": each_line(lambda n, line: f"{line.strip()}\n"),
     "no-last-newline": str.rstrip,
-    "docker-json": each_line(lambda n, line: json.dumps({"log": f"{line}\n", "stream": "stderr"}) + "\n"),
+    "docker-json": each_line(
+        lambda n, line: json.dumps({"log": f"{line}\n", "stream": "stderr"}) + "\n"
+    ),
     "utf-8-bom": lambda log: log.encode("utf-8-sig"),
     "gbk": lambda log: log.encode("gbk"),
     "powershell": lambda log: log.replace("\n", "\r\n").encode("utf-16"),

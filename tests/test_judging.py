@@ -38,7 +38,9 @@ def test_independent_failures_stay_separate(names):
 
 def test_each_unsupported_op_is_named_with_its_nodes():
     entry = "No parser is registered for Op [{}, optype [ai.onnx::11::{}]].\n"
-    log = "E19010: " + "".join(entry.format(*op) for op in [("a", "Foo"), ("b", "Bar"), ("c", "Foo")])
+    log = "E19010: " + "".join(
+        entry.format(*op) for op in [("a", "Foo"), ("b", "Bar"), ("c", "Foo")]
+    )
     foo, bar = explain(log).errors
     assert (foo.facts["op_type"], foo.count, foo.notes) == ("Foo", 2, ["also affects `c`"])
     assert bar.facts["op_type"] == "Bar"
@@ -47,7 +49,10 @@ def test_each_unsupported_op_is_named_with_its_nodes():
 def test_two_kernels_are_two_faults():
     log = fixture("plog-kernel-fault.log")
     later = log.replace("ScatterAdd", "Cumsum").replace("21:30:", "21:45:")
-    assert [finding.facts["op"] for finding in explain(log + later).errors] == ["ScatterAdd", "Cumsum"]
+    assert [finding.facts["op"] for finding in explain(log + later).errors] == [
+        "ScatterAdd",
+        "Cumsum",
+    ]
 
 
 def test_concat_says_which_dim_or_rank_differs():
@@ -60,7 +65,12 @@ def test_concat_says_which_dim_or_rank_differs():
     ("log", "name", "confidence", "category"),
     [
         (fixture("atc-no-parser.log"), "op-no-parser", "high", "op-unsupported"),
-        ("[ERROR] open failed, errorCode = 507033\n", "code-device-start", "medium", "device-access"),
+        (
+            "[ERROR] open failed, errorCode = 507033\n",
+            "code-device-start",
+            "medium",
+            "device-access",
+        ),
         ("E11022: Some wording that no rule has.\n", "code-caffe-model", "medium", "model-file"),
         (record("frob: dims must be even"), "unrecognised", "low", "shape"),
         (record("Frob failed."), "unrecognised", "low", "unknown"),
@@ -101,7 +111,10 @@ def test_success_of_a_parallel_atc_clears_nothing():
 
 def test_start_without_verdict_is_a_warning():
     report = explain(START + "...\n")
-    assert (report.status, [finding.id for finding in report.findings]) == ("ok", ["atc-no-verdict"])
+    assert (report.status, [finding.id for finding in report.findings]) == (
+        "ok",
+        ["atc-no-verdict"],
+    )
     assert explain(START + START + SUCCESS + SUCCESS).findings == []
 
 
@@ -116,8 +129,11 @@ def test_a_skip_clears_only_its_own_process():
     "log",
     [
         "Exception ignored in: <function Pool.__del__>\n" + TRACEBACK + "OSError: closed\n",
-        "".join(f"WARNING 01-02 03:04:05 [a.py:1] {x}\n" for x in (TRACEBACK + "OSError: x").split("\n")),
+        "".join(
+            f"WARNING 01-02 03:04:05 [a.py:1] {x}\n" for x in (TRACEBACK + "OSError: x").split("\n")
+        ),
         "Failed to fetch the changelog.\n",
+        "2026-01-05 10:00:00.1: W loader.cc:64] dlerror: libcudart.so: cannot open shared object file\n",
         record("add error_code E10035 success", "INFO"),
     ],
 )
@@ -138,18 +154,29 @@ def test_a_chained_exception_folds_under_the_first():
 def test_a_signal_is_the_finding_only_when_nothing_explains_it():
     crash = "Segmentation fault (core dumped)\n"
     assert errors(explain(crash)) == [("process-crashed", 1)]
-    assert errors(explain(fixture("loader.log") + "output\n" * 100 + crash)) == [("library-not-found", 1)]
+    assert errors(explain(fixture("loader.log") + "output\n" * 100 + crash)) == [
+        ("library-not-found", 1)
+    ]
 
 
 def test_a_flood_of_distinct_errors_hides_no_cause():
     words = ("".join("ghijklmnop"[int(digit)] for digit in str(n)) for n in range(3000))
-    report = explain("".join(record(f"step {word} failed") for word in words) + record("alloc device memory failed"))
+    report = explain(
+        "".join(record(f"step {word} failed") for word in words)
+        + record("alloc device memory failed")
+    )
     assert errors(report)[0] == ("device-out-of-memory", 3001)
     assert "past the limit" in report.notices[0]
 
 
 @pytest.mark.parametrize(
-    "secret", ["token=s3cr3tvalue", "Bearer s3cr3tvalue", "https://me:s3cr3tvalue@example.org", "HF_TOKEN=s3cr3tvalue"]
+    "secret",
+    [
+        "token=s3cr3tvalue",
+        "Bearer s3cr3tvalue",
+        "https://me:s3cr3tvalue@example.org",
+        "HF_TOKEN=s3cr3tvalue",
+    ],
 )
 def test_secrets_are_masked(secret):
     report = explain(f"ValueError: cannot log in with {secret} today\n")

@@ -14,10 +14,22 @@ def events(*lines):
 @pytest.mark.parametrize(
     ("line", "module", "pid"),
     [
-        (f'[ERROR] ASCENDCL(30,main):{TIME} [../../acl/a.cpp:9]30 Load: "it broke"', "ASCENDCL", 30),
-        (f"[ERROR] ASCENDCL(30,a.out):{TIME} [a.cpp:9]31 Get: [EXEC][DEFAULT][Match][Op]it broke", "ASCENDCL", 30),
+        (
+            f'[ERROR] ASCENDCL(30,main):{TIME} [../../acl/a.cpp:9]30 Load: "it broke"',
+            "ASCENDCL",
+            30,
+        ),
+        (
+            f"[ERROR] ASCENDCL(30,a.out):{TIME} [a.cpp:9]31 Get: [EXEC][DEFAULT][Match][Op]it broke",
+            "ASCENDCL",
+            30,
+        ),
         (f"[ERROR] RUNTIME(30,None):{TIME} [a.cc:9] 31 Run:it broke", "RUNTIME", 30),
-        (f"[ERROR] GE(30,atc.bin):{TIME} [a.cc:9]31 Run: ErrorNo: -1(failed) [COMP][DEFAULT]it broke", "GE", 30),
+        (
+            f"[ERROR] GE(30,atc.bin):{TIME} [a.cc:9]31 Run: ErrorNo: -1(failed) [COMP][DEFAULT]it broke",
+            "GE",
+            30,
+        ),
         (f"[ERROR] HCCL(30,):{TIME} [a.cc:9] [31][Init][Comm]it broke", "HCCL", 30),
         (f"[ERROR] TDT(30,x):{TIME} [a.cpp:9][Open][tid:31] it broke", "TDT", 30),
         (f"[ERROR] PROFILING(30,x):{TIME} [a.cpp:9] >>> (tid:31) it broke", "PROFILING", 30),
@@ -43,7 +55,12 @@ def test_records_of_every_generation(line, module, pid):
         (f"EI0009: [PID: 5] {TIME} it broke", "EI0009", 5),
         (f"[PID: 5] {TIME} Not_Supported/Op(EZ1001): it broke", "EZ1001", 5),
         (f"[PID: 5] {TIME} (EZ1001): it broke", "EZ1001", 5),
-        (f"EE9999[PID: 5] {TIME} (EE9999):  it broke[FUNC:F][FILE:a.cc][LINE:1][THREAD:6]", "EE9999", 5),
+        ("AclNN_Parameter_Error(EZ1001): it broke", "EZ1001", None),
+        (
+            f"EE9999[PID: 5] {TIME} (EE9999):  it broke[FUNC:F][FILE:a.cc][LINE:1][THREAD:6]",
+            "EE9999",
+            5,
+        ),
     ],
 )
 def test_report_layouts(head, code, pid):
@@ -60,7 +77,10 @@ def test_advice_is_no_error_but_entries_are():
         "        An entry",
         "unrelated output",
     )
-    assert [event.message for event in parsed if event.level == "error"] == ["The head.", "An entry"]
+    assert [event.message for event in parsed if event.level == "error"] == [
+        "The head.",
+        "An entry",
+    ]
 
 
 def test_interleaved_writers_keep_their_own_reports():

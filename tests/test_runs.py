@@ -15,7 +15,9 @@ def root(tmp_path, monkeypatch):
 def process(root, pid, day, error=None, start="10:00:00", end="10:30:00"):
     stamp = f"202601{day:02}{start.replace(':', '')}000"
     logs = {"run": record("up", "EVENT", pid, f"2026-01-{day:02}-{start}")}
-    logs["debug"] = record(error or "down", "ERROR" if error else "INFO", pid, f"2026-01-{day:02}-{end}")
+    logs["debug"] = record(
+        error or "down", "ERROR" if error else "INFO", pid, f"2026-01-{day:02}-{end}"
+    )
     for folder, text in logs.items():
         (root / folder / "plog").mkdir(parents=True, exist_ok=True)
         (root / folder / "plog" / f"plog-{pid}_{stamp}.log").write_text(text)
@@ -46,23 +48,31 @@ def test_overlapping_processes_are_one_run(root):
 
 def test_a_devices_own_clock_makes_no_run(root):
     process(root, 10, 1, FAULT)
-    (root / "device-10_20260101180000000.log").write_text(record("up", "INFO", 99, "2026-01-01-18:00:00"))
+    (root / "device-10_20260101180000000.log").write_text(
+        record("up", "INFO", 99, "2026-01-01-18:00:00")
+    )
     assert logscope.explain().status == "failed"
 
 
 def test_shared_device_logs_do_not_outrank_the_process(root):
-    firmware = "[ERROR] TSCH(-1,null):2025-12-01-01:00:00.000.001 9 [a.c:1] irq: queue state is invalid\n"
+    firmware = (
+        "[ERROR] TSCH(-1,null):2025-12-01-01:00:00.000.001 9 [a.c:1] irq: queue state is invalid\n"
+    )
     (root / "device-os.log").write_text(firmware)
     assert logscope.explain().status == "failed"
     process(root, 10, 1, "Frob failed")
     assert [(f.severity, f.title) for f in logscope.explain().findings] == [
         ("error", "Frob failed"),
-        ("warning", "queue state is invalid"),
+        ("warning", "the device's own logs also hold errors"),
     ]
 
 
 def test_log_root_follows_canns_variables(tmp_path, monkeypatch):
-    settings = [("HOME", "ascend/log"), ("ASCEND_WORK_PATH", "log"), ("ASCEND_PROCESS_LOG_PATH", "")]
+    settings = [
+        ("HOME", "ascend/log"),
+        ("ASCEND_WORK_PATH", "log"),
+        ("ASCEND_PROCESS_LOG_PATH", ""),
+    ]
     for variable, below in settings:
         monkeypatch.setenv(variable, str(tmp_path / variable))
         process(tmp_path / variable / below, 10, 1, FAULT)

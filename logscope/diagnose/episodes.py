@@ -40,14 +40,14 @@ class Episode:
         self.overflow = 0
         self.last = first
         self._clues: dict[Hashable, Clue] = {}
-        self._has_exception = False
+        self._concluded = False  # by an exception or a verdict, so a new traceback is news
 
     @property
     def clues(self) -> list[Clue]:
         return list(self._clues.values())
 
     def admits(self, event: Event) -> bool:
-        if event.opens and self._has_exception:
+        if event.opens and self._concluded:
             return False
         if event.time and self.last.time:
             return abs(seconds(event.time) - seconds(self.last.time)) <= LONGEST_PAUSE_SECONDS
@@ -56,7 +56,7 @@ class Episode:
     def add(self, clue: Clue) -> None:
         self.last = clue.event
         self.pid = self.pid or clue.event.pid
-        self._has_exception |= clue.event.kind == "exception"
+        self._concluded |= clue.event.kind == "exception" or clue.role == "failure"
         key = likeness(clue), clue.event.level
         if known := self._clues.get(key):
             known.count += clue.count

@@ -32,17 +32,22 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
     def position(draft: Draft) -> tuple[object, ...]:
         event = draft.root.event
         waited = draft.follows_anything or category_of(draft) in _WAITS
+        sure = draft.rule is not None and draft.rule.confidence == "high"
         return (
             draft.severity != "error",
             _is_from_device(draft),
-            max(draft.tier, Tier.SYMPTOM) if waited else draft.tier,
-            draft.rule is not None and bool(draft.rule.explained_by),
+            max(draft.tier, Tier.SYMPTOM if waited else Tier.RULE if sure else Tier.REASON),
+            draft.rule is None and not _is_exception(draft),
             event.time if timed and len(files) > 1 else "",
             files[event.file],
             event.line,
         )
 
     return sorted(drafts, key=position)
+
+
+def _is_exception(draft: Draft) -> bool:
+    return draft.root.event.kind == "exception"
 
 
 def _is_from_device(draft: Draft) -> bool:

@@ -142,6 +142,7 @@ def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clu
         (Tier.SYMPTOM, [clue for clue in symptoms if clue.event.from_cann]),
         (Tier.REASON, reasons),
         (Tier.BARE, [clue for clue in firm if clue.event.from_cann]),
+        (Tier.BARE, [c for c in telling if c.role == "wrapper" and "reason" in c.facts]),
         (Tier.SYMPTOM, symptoms),
         (Tier.BARE, [clue for clue in telling if clue.entry and clue.role != "after-effect"]),
         (Tier.BARE, firm),

@@ -114,6 +114,8 @@ def _from_code(draft: Draft, code: str, entry: Rule, language: Language) -> _Wor
 
 
 def _from_vocabulary(draft: Draft, category: str, language: Language) -> _Words:
+    if "device-wide" in draft.notes:
+        return _Words("device-log-errors", "low", say("device-log-errors", language), "", [])
     kind, fix = advice(category, language)
     if category == "outside-ascend" and draft.root.event.kind == "exception":
         name, lead, kind = "python-exception", "exception", ""

@@ -13,8 +13,9 @@ _RETURN_CODE = (
     r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
     r"(?: is)?[\W_]{0,4}(\d{10}|[1-5]\d{5})\b"
 )
+_TBE_CODE = r"'errCode': '(E\w{5})'"
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
-# Two lines that disagree on one of these are about different failures.
+# The first of these that two lines share tells whether they are about the same failure.
 IDENTITY = ("op_type", "op", "node")
 
 
@@ -48,7 +49,8 @@ class Clue:
 
 
 def agree(facts: Facts, others: Facts) -> bool:
-    return all(facts[name] == others[name] for name in IDENTITY if name in facts and name in others)
+    shared = (name for name in IDENTITY if name in facts and name in others)
+    return next((facts[name] == others[name] for name in shared), True)
 
 
 def recognise(event: Event, library: Library) -> Clue | None:
@@ -88,6 +90,9 @@ def _find_code(clue: Clue, library: Library) -> None:
     code = clue.event.code
     if code and not code.endswith(_GENERIC_CODES):
         clue.code, clue.entry = code, library.for_code(code)
+        return
+    if embedded := "'errCode'" in clue.event.message and re.search(_TBE_CODE, clue.event.message):
+        clue.code, clue.entry = embedded[1], library.for_code(embedded[1])
         return
     for number in re.findall(_RETURN_CODE, clue.event.message):
         if entry := library.for_code(number):

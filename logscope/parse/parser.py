@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from logscope.parse import reports, tracebacks
+from logscope.parse import prefixes, reports, tone, tracebacks
 from logscope.parse.events import Event, Level
 from logscope.parse.filenames import is_cann_log
-from logscope.parse.prefixes import read_prefix
 from logscope.parse.records import parse_record
 from logscope.parse.unwrap import unwrap
 from logscope.scan import Line
@@ -14,32 +13,8 @@ from logscope.scan import Line
 # How many lines after one that matters are parsed even though they hold no trigger.
 NEIGHBOURS = 16
 
-# What a line with no level says when it is an error, a warning, or perhaps a failure.
-_ERROR = re.compile(r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *\S")
-_WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
-_DOUBTFUL = re.compile(
-    r"[Ff]ail(?:ed)?(?: to | with |[!.,:]| ?\(?ret)|(?<!-) failed$|失败|错误|出错"
-    r"|(?:\bret|rror ?[Cc]ode)(?: is |[=: ]+)[1-5]\d{5}\b"
-)
-_COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
-
 RECORD_TRIGGERS = ("[ERROR]", "[CRITICAL]")
-TRIGGERS = (
-    *reports.TRIGGERS,
-    *tracebacks.TRIGGERS,
-    *("ERROR", "FATAL", "CRITICAL", "rror]", "atal]", "ritical]", "error:", "rror message:"),
-    *("[E ", "[F ", "[E:", " E ", "E   "),
-    *(f"{start}{digit}" for start in ("[E", "[F") for digit in "0123456789"),
-    *(f"{level}{month:02}" for level in "EF" for month in (*range(1, 13), 20)),
-    *(" failed", "Failed to ", "Failed with ", "Fail to ", "失败", "错误", "出错"),
-    *(f"{word}{end}" for word in ("ail", "ailed") for end in (*"!.,:", " to ", " ret", "(ret")),
-    *("rror code", "rror Code", "rrorCode", "rrorcode"),
-    *(
-        f"ret{sign}{digit}"
-        for sign in ("=", "= ", " = ", ":", ": ", " ", " is ")
-        for digit in "1235"
-    ),
-)
+TRIGGERS = (*reports.TRIGGERS, *tracebacks.TRIGGERS, *prefixes.TRIGGERS, *tone.TRIGGERS)
 
 
 class _Writer:
@@ -105,11 +80,11 @@ class Parser:
         return writer
 
     def _parse_console(self, line: Event) -> Iterator[Event]:
-        prefix = read_prefix(line.text)
+        prefix = prefixes.read_prefix(line.text)
         # The prefix may have swallowed the `[PID: n]` that a head starts with.
         start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
         rest = line.text[start:]
-        if not (message := rest.strip()):
+        if not (message := prefixes.without_suffix(rest).strip()):
             return
         pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
         stream = prefix.stream
@@ -150,34 +125,14 @@ class Parser:
         if line.line <= writer.report_ends:
             if writer.in_advice and (indent >= 7 or message[0].isdigit()):
                 return line._replace(kind="frame", level="none")
-            if indent >= 7 or (not writer.in_advice and _is_entry(line)):
+            if indent >= 7 or (not writer.in_advice and tone.reads_as_entry(line)):
                 writer.report_ends = line.line + NEIGHBOURS
                 return reports.as_entry(line)
             writer.report_ends = 0
-        return line._replace(level=_console_level(line, indent))
+        return line._replace(level=tone.level_of(line, indent))
 
 
 def _inherited_level(first: Event) -> Level:
     """The rest of a warning or of a quiet record is as quiet as its first line."""
     quiet = first.level == "warning" or (first.kind == "record" and first.level == "info")
     return first.level if quiet else "none"
-
-
-def _is_entry(line: Event) -> bool:
-    """Whether an unindented line in an open report belongs to it."""
-    return (
-        line.level == "none" and line.message[0].isalnum() and bool(_COMPLAINT.search(line.message))
-    )
-
-
-def _console_level(line: Event, indent: int) -> Level:
-    if line.level == "error":
-        # A logger puts its level before every line of a long message.
-        return "none" if indent >= 5 else "error"
-    if line.level != "none":
-        return line.level
-    if _WARNING.search(line.message):
-        return "warning"
-    if _ERROR.search(line.message):
-        return "error"
-    return "doubtful" if _DOUBTFUL.search(line.message) else "none"

@@ -12,7 +12,7 @@ _PREFIX = re.compile(
     r"|\[(?!Error\]: )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [x.py:12]  [ERROR]
     r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
-    r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]"  # glog
+    r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]|(?:[IWEF] )?[\w./]+:\d+\]"  # glog
     r"|(?:[\d.]{10,} [IWE]|E(?=   )|[-|])(?= )"  # llama.cpp, pytest, separators
     r"|[\w.-]+ +\|(?= |$)"  # docker compose
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
@@ -21,12 +21,19 @@ _PREFIX = re.compile(
     r"))*"
 )
 _LEVEL_MARK = re.compile(
-    rf"\b{_LEVEL}\b(?![./])|(?<=\[)(?i:{_LEVEL})(?=\])|(?<![^\s\[])[IWEF](?=\d* |\d{{3}}|:|$)"
+    rf"\b{_LEVEL}\b(?![./])|(?<=\[)(?i:{_LEVEL})(?=\])|(?<![^\s\[])[IWEF](?=\d* |\d{{3}}|[:\]]|$)"
 )
 _LEVELS: dict[str, Level] = {"E": "error", "F": "error", "C": "error", "W": "warning"}
 _WRITER = re.compile(
     r"\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
     r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=: )"
+)
+
+# Every prefix that states an error level holds one of these.
+TRIGGERS = (
+    *("ERROR", "FATAL", "CRITICAL", "rror]", "atal]", "ritical]", " E ", " F ", "E   "),
+    *(f"[{level}{after}" for level in "EF" for after in " :]0123456789"),
+    *(f"{level}{month:02}" for level in "EF" for month in (*range(1, 13), 20)),
 )
 
 
@@ -44,3 +51,8 @@ def read_prefix(text: str) -> Prefix:
     # The innermost level is the writer's own; the outer ones belong to whatever relayed it.
     level = _LEVELS.get(marks[-1][0].upper(), "info") if marks else "none"
     return Prefix(match.end(), level, " ".join(_WRITER.findall(text, 0, match.end() + 1)))
+
+
+def without_suffix(text: str) -> str:
+    """Ray says at the end of a line how many workers printed it."""
+    return text.rpartition(" [repeated ")[0] if text.endswith("across cluster]") else text

@@ -11,7 +11,7 @@ _CODE = r"[EW][1-9A-PZ]\d{4}"
 _HEAD = re.compile(
     # Only an internal code, or one that opens the line, may go without its colon.
     rf"(?:(?<![\w=/-])(?P<code>{_CODE})(?::|(?=\[PID)|(?:(?<=9999)|(?<=8888)|(?<=^.{{6}})) ) *"
-    rf"|(?=\[PID: ?\d+\] \d))"
+    rf"|(?=\[PID: ?\d+\] \d|\b[A-Z][\w/]*\({_CODE}\):))"
     rf"(?:\[PID: ?(?P<pid>\d{{1,10}})\] *)?(?P<time>{TIME})? *"
     rf"(?:[\w/]*\((?P<titled>{_CODE})\): *)?"
 )

@@ -11,8 +11,9 @@ _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _EXCEPTION = re.compile(r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|KeyboardInterrupt)(?::|$)")
 _ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
 
-TRIGGERS = (_START, *_CHAINED, _IGNORED, '", line ', "KeyboardInterrupt") + tuple(
-    f"{word}{end}" for word in ("Error", "Exception") for end in ":\r\n\\"
+TRIGGERS = (
+    *(_START, *_CHAINED, _IGNORED, '", line ', "KeyboardInterrupt"),
+    *(f"{word}{end}" for word in ("Error", "Exception") for end in ":\r\n\\"),
 )
 
 
@@ -51,6 +52,7 @@ class Traceback:
             self._in_frames, self._survived, self._user_frame = False, False, ""
             return event
         elif not (source_follows or (self._in_frames and (indent >= 4 or message[0] in "^~"))):
+            self._in_frames = False
             return None
         return line._replace(kind="frame", level="none")
 

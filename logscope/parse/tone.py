@@ -1,0 +1,52 @@
+"""Whether a console line that states no level is an error, a warning, or perhaps a failure."""
+
+import re
+
+from logscope.parse.events import Event, Level
+
+_WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
+_ERROR = re.compile(
+    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *\S"
+    r"|^CMake Error|^what\(\):|Check failed:|\bacl[\w.]*(?:\(.*\))? failed"
+    r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
+)
+_DOUBTFUL = re.compile(
+    r"[Ff]ail(?:ed)?(?: to |[!.,:]| ?\(?ret)| failed(?:$| with )|失败|错误|出错"
+    r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
+    r"|: (?:Permission denied|No such file or directory)$"
+)
+_COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
+
+# Every match of _ERROR or _DOUBTFUL holds one of these.
+TRIGGERS = (
+    *("rror:", "rror]", "rror message", "CMake Error", "what():", " failed"),
+    *(f"{word}{end}" for word in ("ail", "ailed") for end in (*"!.,:", " to ", "ret", " ret")),
+    *(f"{word}{end}" for word in ("ail", "ailed") for end in ("(ret", " (ret")),
+    *("失败", "错误", "出错", ": Permission denied", ": No such file"),
+    *("rror code", "rror Code", "rrorCode", "rrorcode"),
+    *(
+        f"{word}{sign}{digit}"
+        for word in ("ret", "rror")
+        for sign in (" is ", "=", "= ", " = ", ":", ": ", " ")
+        for digit in "1235"
+    ),
+)
+
+
+def level_of(line: Event, indent: int) -> Level:
+    if line.level == "error":
+        # A logger puts its level before every line of a long message.
+        return "none" if indent >= 5 else "error"
+    if line.level != "none":
+        return line.level
+    if _WARNING.search(line.message):
+        return "warning"
+    if _ERROR.search(line.message):
+        return "error"
+    return "doubtful" if _DOUBTFUL.search(line.message) else "none"
+
+
+def reads_as_entry(line: Event) -> bool:
+    """Whether an unindented line in an open error report belongs to it."""
+    message = line.message
+    return line.level == "none" and message[0].isalnum() and bool(_COMPLAINT.search(message))
