@@ -159,6 +159,11 @@ def test_a_signal_is_the_finding_only_when_nothing_explains_it():
     ]
 
 
+def test_a_message_printed_behind_a_progress_bar():
+    bar = "Loading shards:  50%|#####     | 2/4 [00:03<00:03,  1.62s/it]"
+    assert errors(explain(f"{bar}\r{bar}Killed\n")) == [("process-killed", 1)]
+
+
 def test_a_flood_of_distinct_errors_hides_no_cause():
     words = ("".join("ghijklmnop"[int(digit)] for digit in str(n)) for n in range(3000))
     report = explain(

@@ -59,7 +59,10 @@ def findings(log, name):
     st.sampled_from(["console.log", "plog-7_20260105100000000.log"]),
 )
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
-    with mock.patch("logscope.diagnose.diagnosis.Lines", EveryLine):
+    with (
+        mock.patch("logscope.diagnose.diagnosis.Lines", EveryLine),
+        mock.patch("logscope.diagnose.reader._LONGEST_DULL_LINE", -1),
+    ):
         slow = findings(log, name)
     with tiny_blocks(block_size):
         assert findings(log, name) == slow

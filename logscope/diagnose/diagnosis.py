@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from logscope.diagnose.drafts import Draft
 from logscope.diagnose.ranking import rank
+from logscope.diagnose.reader import read_lines
 from logscope.diagnose.runs import Lifetime, Run, lifetime, split_runs
-from logscope.diagnose.timeline import Timeline
 from logscope.diagnose.wording import to_finding
 from logscope.findings import Finding
-from logscope.knowledge import Library, recognise
+from logscope.knowledge import Library
 from logscope.language import Language, say
-from logscope.parse import NEIGHBOURS, RECORD_TRIGGERS, TRIGGERS, Parser
+from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.scan import Lines, Scanner
 from logscope.sources import Source
 
@@ -28,17 +28,9 @@ class Diagnosis:
         self._overflow = 0
 
     def read(self, source: Source) -> None:
-        parser, timeline = Parser(source.name), Timeline()
+        parser = Parser(source.name)
         lines = Lines(self._scanner, source.chunks, parser.only_records)
-        for line in lines:
-            for event in parser.parse(line):
-                if clue := recognise(event, self._library):
-                    timeline.add(clue)
-                elif event.continues:
-                    timeline.touch(event)
-                if event.continues or (clue and clue.role not in ("harmless", "detail")):
-                    lines.horizon = line.number + NEIGHBOURS
-        timeline.finish()
+        timeline = read_lines(lines, parser, self._library)
         self._drafts.setdefault(source.name, []).extend(timeline.tally.drafts)
         self._overflow += timeline.tally.overflow
         if not source.named and (life := lifetime(source.name, lines.size, *lines.edges())):

@@ -9,6 +9,11 @@ _OVERLAP = 512
 _MESSAGE_KEYS = ("log", "msg", "message")
 _LEVEL_KEYS = ("level", "levelname", "severity")
 _ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\": "\\"}
+# A bar ends with no newline, so the next message is printed right behind it.
+_PROGRESS_BAR = (
+    r"(?:(?<![^\s\]])[^\s:\[\]()][^:\[\]()|]{0,60}:)? {0,3}\d{1,3}%\|[^|]{0,400}\|"
+    r" *[\w.]+/[\w.]+(?: \[[^\[\]]{0,200}\])?"
+)
 # Where a report that lost its newlines in a paste had them.
 _SEAMS = (
     r"(\[LINE:\d+\](?:\[THREAD:\d+\])?|TraceBack \(most recent call last\):|Inner Error!)"
@@ -20,6 +25,8 @@ _SEAMS = (
 def unwrap(text: str) -> Iterator[list[str]]:
     """Each write that a carriage return hid, as its lines; those share the first one's prefix."""
     for write in text.split("\r"):
+        if "%|" in write:
+            write = re.sub(_PROGRESS_BAR, "", write)
         if '{"' in write and (lines := _from_json(write)):
             write = lines
         elif "\\n" in write:

@@ -1,0 +1,47 @@
+"""Read one source: its lines become events, clues, and then drafts."""
+
+import re
+
+from logscope.diagnose.timeline import Timeline
+from logscope.knowledge import Library, recognise
+from logscope.parse import NEIGHBOURS, Parser
+from logscope.scan import Line, Lines
+
+_CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
+_MOST_DULL_LINES = 10_000
+_LONGEST_DULL_LINE = 1000
+
+
+def read_lines(lines: Lines, parser: Parser, library: Library) -> Timeline:
+    timeline = Timeline()
+    # A console prints the same harmless line over and over, with only the time changed.
+    dull: set[str] = set()
+    for line in lines:
+        stands_alone = line.number > lines.horizon and len(line.text) <= _LONGEST_DULL_LINE
+        wording = _CLOCK.sub(":", line.text) if stands_alone else ""
+        if stands_alone and wording in dull:
+            continue
+        if not _read_line(line, lines, parser, library, timeline) and stands_alone:
+            if len(dull) >= _MOST_DULL_LINES:
+                dull.clear()
+            dull.add(wording)
+    timeline.finish()
+    return timeline
+
+
+def _read_line(
+    line: Line, lines: Lines, parser: Parser, library: Library, timeline: Timeline
+) -> bool:
+    """Whether the line meant anything."""
+    meant = False
+    for event in parser.parse(line):
+        clue = recognise(event, library)
+        if clue:
+            timeline.add(clue)
+        elif event.continues:
+            timeline.touch(event)
+        if event.continues or (clue and clue.role not in ("harmless", "detail")):
+            lines.horizon = line.number + NEIGHBOURS
+        silenced = clue and clue.role == "harmless" and clue.rule and not clue.rule.text
+        meant |= event.continues or bool(clue and not silenced)
+    return meant
