@@ -41,4 +41,5 @@ def explain(
     # One replaced character is just a record that CANN cut short.
     if any(line.text.count("\ufffd") > 1 for finding in findings for line in finding.evidence):
         notices.append(say("not-utf8", language))
-    return Report(findings, opener.inputs, notices)
+    inputs = [entry for entry in opener.inputs if entry.file not in diagnosis.left_out]
+    return Report(findings, inputs, notices)

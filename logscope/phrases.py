@@ -55,8 +55,8 @@ PHRASES: dict[str, tuple[str, str]] = {
     "denied": ("permission denied", "没有读取权限"),
     "unreadable": ("cannot be read ({reason})", "无法读取（{reason}）"),
     "cut": (
-        "cut short or damaged; read up to the damage ({reason})",
-        "文件被截断或已损坏，只读到了损坏处之前（{reason}）",
+        "cut short or damaged, so not all of it was read ({reason})",
+        "文件被截断或已损坏，未能完整读取（{reason}）",
     ),
     "binary": ("binary, not a log", "二进制文件，不是日志"),
     "binary-named": (
@@ -112,7 +112,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     # Findings
     "unknown-cause": (
         "No rule knows this message. It is the first line that gives a reason",
-        "没有规则认识这条消息。它是第一条给出原因的日志",
+        "没有与这条消息匹配的规则。它是第一条给出原因的日志",
     ),
     "unknown-reason": (
         "Something failed for a reason that logscope does not know. This is the first sign of it",
@@ -126,7 +126,7 @@ PHRASES: dict[str, tuple[str, str]] = {
         "A Python exception was raised, and no rule ties it to the Ascend stack",
         "程序抛出了 Python 异常，没有规则表明它与昇腾软件栈有关",
     ),
-    "suggests": ("; its words suggest {kind}.", "；从措辞看，可能是{kind}。"),
+    "suggests": ("; its words suggest {kind}.", "；从措辞看，可能属于“{kind}”。"),
     "full-stop": (".", "。"),
     "likely-reason": (
         "The likeliest reason in the log: {message}",
@@ -138,7 +138,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     "and-more": (" and {n} more", " 等，另有 {n} 个"),
     "earlier-unknown": (
         "line {line} came first and no rule knows it; it may be the deeper cause",
-        "第 {line} 行出现得更早，且没有规则认识它，它可能是更深层的原因",
+        "第 {line} 行出现得更早，且没有匹配的规则，可能是更深层的原因",
     ),
     "survived": (
         "the same process skipped this or went on to succeed",

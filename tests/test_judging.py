@@ -133,12 +133,44 @@ def test_a_skip_clears_only_its_own_process():
             f"WARNING 01-02 03:04:05 [a.py:1] {x}\n" for x in (TRACEBACK + "OSError: x").split("\n")
         ),
         "Failed to fetch the changelog.\n",
+        "+ trap 'echo ATC run failed' ERR\n",
+        "# libhccl.so: cannot open shared object file means a missing set_env.sh\n",
+        "0a1b2c3 Handle NPU out of memory\n",
+        "Error: 0.0001\n",
+        START + SUCCESS + TRACEBACK + "EOFError\n",
+        "[ RUN      ] A.B\n" + record("repeatedly initialized") + "[       OK ] A.B (1 ms)\n",
         "2026-01-05 10:00:00.1: W loader.cc:64] dlerror: libcudart.so: cannot open shared object file\n",
         record("add error_code E10035 success", "INFO"),
     ],
 )
 def test_no_failure(log):
     assert explain(log).status == "ok"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "[INFO] " + fixture("loader.log"),
+        "acl init failed\n",
+        "app: a.cpp:4: main: Assertion `ok' failed.\n",
+        START + SUCCESS + TRACEBACK + "KeyError: 'a'\n",
+        "[ RUN      ] A.B\n" + record("repeatedly initialized") + "[  FAILED  ] A.B (1 ms)\n",
+    ],
+)
+def test_a_quiet_failure(log):
+    assert explain(log).status == "failed"
+
+
+def test_an_error_that_the_script_outlived_ranks_lower_unless_it_left_a_file_missing():
+    earlier = TRACEBACK + "ModuleNotFoundError: No module named 'simplifier'\n"
+    assert explain(earlier + fixture("atc-no-parser.log")).errors[0].id == "op-no-parser"
+    no_model = START + "ATC run failed\nE19000: Path[net.onnx] is empty.\n"
+    assert explain(earlier + no_model).errors[0].id == "python-module-missing"
+
+
+def test_host_memory_is_not_device_memory():
+    log = "EL0004: Failed to allocate memory.\n        alloc host memory failed[FUNC:F][FILE:a][LINE:1]\n"
+    assert errors(explain(log)) == [("host-out-of-memory", 2)]
 
 
 def test_a_cut_traceback_is_a_failure():

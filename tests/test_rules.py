@@ -19,7 +19,7 @@ ENTRIES = [e for file in rule_files() for e in tomli.loads(file.read_text("utf-8
 WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
 FIELDS = {
     *("id", "role", "category", "triggers", "match", "codes", "levels", "confidence", "key"),
-    *("explained_by", "borrows", "derive", "also", "en", "zh"),
+    *("explained_by", "borrows", "derive", "also", "teardown", "en", "zh"),
     *("samples", "expect", "counter_samples"),
 }
 CHINESE = re.compile("[\u4e00-\u9fff]")

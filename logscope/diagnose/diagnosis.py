@@ -18,6 +18,7 @@ from logscope.sources import Source
 class Diagnosis:
     def __init__(self, library: Library, language: Language) -> None:
         self.notices: list[str] = []
+        self.left_out: set[str] = set()
         self._library = library
         self._language: Language = language
         self._scanner = Scanner(
@@ -45,6 +46,7 @@ class Diagnosis:
         failed_runs = sum(_failed(ranked) for _, ranked in earlier)
         if newest_under and runs:
             self._notice("newest-run", root=newest_under, time=_clock(runs[0]))
+            self.left_out = old_files
             if earlier:
                 self._notice("runs-left-out", n=len(earlier), failed=failed_runs, root=newest_under)
         else:

@@ -36,6 +36,7 @@ class Draft:
         self.consequences: list[Clue] = []
         self.folded = 0
         self.command = 0  # the line where its command started
+        self.outlived = False  # the script went on to start another command
         self.notes: dict[str, dict[str, str]] = {}  # phrases, with their values
         also = root.rule and root.facts.get(root.rule.also)
         self.names: dict[str, None] = {also: None} if also else {}

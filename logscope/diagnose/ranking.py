@@ -31,13 +31,12 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
 
     def position(draft: Draft) -> tuple[object, ...]:
         event = draft.root.event
-        waited = draft.follows_anything or category_of(draft) in _WAITS
-        sure = draft.rule is not None and draft.rule.confidence == "high"
         return (
             draft.severity != "error",
             _is_from_device(draft),
-            max(draft.tier, Tier.SYMPTOM if waited else Tier.RULE if sure else Tier.REASON),
-            draft.rule is None and not _is_exception(draft),
+            _standing(draft),
+            draft.root.event.kind == "console" and draft.root.event.level != "error",
+            draft.rule is None and draft.root.event.kind != "exception",
             event.time if timed and len(files) > 1 else "",
             files[event.file],
             event.line,
@@ -46,8 +45,15 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
     return sorted(drafts, key=position)
 
 
-def _is_exception(draft: Draft) -> bool:
-    return draft.root.event.kind == "exception"
+def _standing(draft: Draft) -> Tier:
+    """Its tier, lowered where a known cause may still not be what ended the run."""
+    category = category_of(draft)
+    if draft.follows_anything or category in _WAITS:
+        return max(draft.tier, Tier.SYMPTOM)
+    sure = draft.rule is not None and draft.rule.confidence == "high"
+    # A missing file is often the output of a step that failed earlier.
+    doubted = not sure or draft.outlived or category == "file-access"
+    return max(draft.tier, Tier.REASON) if doubted else draft.tier
 
 
 def _is_from_device(draft: Draft) -> bool:

@@ -1,7 +1,7 @@
 """Follow one log from top to bottom: sort its clues into episodes, and settle each as it ends."""
 
 from logscope.diagnose.drafts import Draft, Tally, Tier
-from logscope.diagnose.episodes import Episode
+from logscope.diagnose.episodes import LONGEST_PAUSE_LINES, Episode
 from logscope.diagnose.roots import find_roots
 from logscope.knowledge import Clue
 from logscope.parse import Event
@@ -27,6 +27,8 @@ class Timeline:
         self._latest: dict[str, Episode] = {}  # by stream; "" follows whoever wrote last
         self._commands: dict[str, _Command] = {}
         self._unanswered: dict[str, list[Clue]] = {}
+        self._last_start = 0
+        self._teardown_ends = 0
 
     def touch(self, frame: Event) -> None:
         """A long traceback is no pause in its episode."""
@@ -38,10 +40,13 @@ class Timeline:
         if role == "start":
             self._end_command(event.stream)
             self._commands[event.stream] = _Command(clue)
-            self._unanswered.setdefault(event.stream, []).append(clue)
+            self._last_start = event.line
+            if clue.rule and clue.rule.text:
+                self._unanswered.setdefault(event.stream, []).append(clue)
         elif role == "success":
             self._answer(event.stream)
             self._end_command(event.stream, succeeded=clue)
+            self._teardown_ends = event.line + LONGEST_PAUSE_LINES
         elif role in ("recovery", "harmless"):
             self._warn(clue)
         else:
@@ -56,6 +61,8 @@ class Timeline:
             self._end_command(stream)
         for key in list(self._open):
             self._close(key)
+        for draft in self.tally.drafts:
+            draft.outlived = not draft.command and draft.root.event.line < self._last_start
         failed = {draft.command for draft in self.tally.drafts if draft.severity == "error"}
         for starts in self._unanswered.values():
             self.tally.add(_warning(start) for start in starts if start.event.line not in failed)
@@ -136,9 +143,16 @@ class Timeline:
         command = self._commands.get(episode.stream)
         for draft in drafts:
             draft.command = command.start.event.line if command else 0
+        survived |= episode.last.line <= self._teardown_ends and _is_teardown(episode)
         tally = command.tally if command else self.tally
         tally.add(_survived(drafts) if survived else drafts)
         tally.overflow += episode.overflow
+
+
+def _is_teardown(episode: Episode) -> bool:
+    """Whether it is only the noise that helpers make when their command has finished."""
+    clues = [clue for clue in episode.clues if not clue.event.opens]
+    return bool(clues) and all(clue.rule and clue.rule.teardown for clue in clues)
 
 
 def _warning(clue: Clue) -> Draft:

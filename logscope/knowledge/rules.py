@@ -42,6 +42,7 @@ class Rule:
         self.explained_by: list[str] = entry.get("explained_by", [])
         self.borrows: list[str] = entry.get("borrows", [])
         self.derive: str = entry.get("derive", "")
+        self.teardown: bool = entry.get("teardown", False)
         self.also: str = entry.get("also", "")
         self.text: dict[Literal["en", "zh"], Text] = {
             language: Text(**entry[language]) for language in ("en", "zh") if language in entry

@@ -84,7 +84,8 @@ class Parser:
         # The prefix may have swallowed the `[PID: n]` that a head starts with.
         start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
         rest = line.text[start:]
-        if not (message := prefixes.without_suffix(rest).strip()):
+        message = prefixes.without_suffix(rest).strip()
+        if not message or (prefix.level == "none" and tone.is_quotation(rest.removeprefix(" "))):
             return
         pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
         stream = prefix.stream

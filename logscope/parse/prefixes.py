@@ -9,12 +9,12 @@ _LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
 _PREFIX = re.compile(
     r"(?: {0,2}(?:"
     r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
-    r"|\[(?!Error\]: )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [x.py:12]  [ERROR]
+    r"|\[(?!Error\]: | +(?:RUN|OK|FAILED) +\])[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [ERROR]
     r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
     r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]|(?:[IWEF] )?[\w./]+:\d+\]"  # glog
     r"|(?:[\d.]{10,} [IWE]|E(?=   )|[-|])(?= )"  # llama.cpp, pytest, separators
-    r"|[\w.-]+ +\|(?= |$)"  # docker compose
+    r"|[\w.-]+ +\|(?= |$)|#\d+ \d+\.\d+|>+(?= )"  # docker compose and build, a quoted mail
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
     r"|(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
     rf"|(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level

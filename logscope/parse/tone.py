@@ -6,8 +6,9 @@ from logscope.parse.events import Event, Level
 
 _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
-    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *\S"
-    r"|^CMake Error|^what\(\):|Check failed:|\bacl[\w.]*(?:\(.*\))? failed"
+    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *(?![\d.e-]+$)\S"
+    r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed"
+    r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
 )
 _DOUBTFUL = re.compile(
@@ -15,11 +16,15 @@ _DOUBTFUL = re.compile(
     r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
     r"|: (?:Permission denied|No such file or directory)$"
 )
+# Fatal whatever level a script gave it in passing it on.
+_RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
+# A comment, a command (typed, or traced by set -x) or a commit subject only quotes messages.
+_QUOTATION = re.compile(r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}) ")
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
-# Every match of _ERROR or _DOUBTFUL holds one of these.
+# Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
 TRIGGERS = (
-    *("rror:", "rror]", "rror message", "CMake Error", "what():", " failed"),
+    *("rror:", "rror]", "rror message", "CMake Error", "what():", " failed", "error while loading"),
     *(f"{word}{end}" for word in ("ail", "ailed") for end in (*"!.,:", " to ", "ret", " ret")),
     *(f"{word}{end}" for word in ("ail", "ailed") for end in ("(ret", " (ret")),
     *("失败", "错误", "出错", ": Permission denied", ": No such file"),
@@ -38,7 +43,7 @@ def level_of(line: Event, indent: int) -> Level:
         # A logger puts its level before every line of a long message.
         return "none" if indent >= 5 else "error"
     if line.level != "none":
-        return line.level
+        return "error" if _RELAYED.search(line.message) else line.level
     if _WARNING.search(line.message):
         return "warning"
     if _ERROR.search(line.message):
@@ -50,3 +55,7 @@ def reads_as_entry(line: Event) -> bool:
     """Whether an unindented line in an open error report belongs to it."""
     message = line.message
     return line.level == "none" and message[0].isalnum() and bool(_COMPLAINT.search(message))
+
+
+def is_quotation(message: str) -> bool:
+    return bool(_QUOTATION.match(message))

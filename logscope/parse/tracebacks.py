@@ -8,7 +8,9 @@ _START = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _IGNORED = "Exception ignored "
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
-_EXCEPTION = re.compile(r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|KeyboardInterrupt)(?::|$)")
+_EXCEPTION = re.compile(
+    r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|\w+\.error|KeyboardInterrupt)(?::|$)"
+)
 _ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
 
 TRIGGERS = (

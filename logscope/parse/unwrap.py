@@ -31,6 +31,8 @@ def unwrap(text: str) -> Iterator[list[str]]:
             write = lines
         elif "\\n" in write:
             write = re.sub(r"\\[nrt\"'\\]", lambda escape: _ESCAPES[escape[0]], write)
+        if "\\[" in write:  # copied from Markdown
+            write = re.sub(r"\\([\[\]_*])", r"\1", write)
         if "TraceBack (" in write or "Inner Error!" in write or "[LINE:" in write:
             write = re.sub(_SEAMS, r"\1\n", write)
         yield [piece for line in write.split("\n") for piece in _bounded(line.rstrip())]

@@ -10,6 +10,7 @@ Row = list[Segment]
 _CLOSING = "，。；：、）！？"
 # A word, a run of spaces, or one wide character (which may end a line) with its punctuation.
 _TOKEN = rf"[!-~]+[{_CLOSING}]*| +|（?[^!-~ ][{_CLOSING}]*"
+_COMMAND = r"`[^`]{1,%d}`[!-/:-@]*[" + _CLOSING + "]*|"
 
 
 def printable(text: str) -> str:
@@ -23,7 +24,8 @@ def break_lines(text: str, width: int, first_width: int | None = None) -> list[t
     """Where each row starts and ends. Rich breaks only at spaces, of which Chinese has none."""
     rows, start, used = [], 0, 0
     room = max(width if first_width is None else first_width, 1)
-    for token in re.finditer(_TOKEN, text):
+    # A quoted command that fits a row stays whole, so that it can be copied.
+    for token in re.finditer(_COMMAND % (width - 4) + _TOKEN, text):
         size = cell_len(token[0])
         if token[0][0] != " " and used + size > room:
             if size > width:  # too long for any row, so it starts where it stands

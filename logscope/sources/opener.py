@@ -136,7 +136,8 @@ class Opener:
         if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
             self._skip(record, "empty")
         elif is_binary(head):
-            self._skip(record, "binary-named" if named else "binary", unread=named)
+            meant_as_log = named or record.file.endswith(".log")
+            self._skip(record, "binary-named" if meant_as_log else "binary", unread=meant_as_log)
         else:
             yield Source(record.file, _measured(chunks, record), named)
 
