@@ -1,5 +1,9 @@
+import io
+
 import pytest
 from support import errors, explain, fixture, record
+
+import logscope
 
 START = "ATC start working now, please wait for a moment.\n"
 SUCCESS = "ATC run success, welcome to the next use.\n"
@@ -34,6 +38,20 @@ def test_independent_failures_stay_separate(names):
     together = explain("".join(map(fixture, names)))
     apart = [explain(fixture(name)).errors[0].title for name in names]
     assert sorted(finding.title for finding in together.errors) == sorted(apart)
+
+
+def test_failures_in_separate_files_stay_separate():
+    logs = [
+        fixture("loader.log"),
+        "ModuleNotFoundError: No module named 'yaml'\n",
+        "EZ9999: The k-axis of a(1) and b(2) tensors must be the same\n",
+        "EZ9999: Call InferShapeAndType for node:r(Reshape) failed\n",
+        "[ERROR] Frob failed\n",
+    ]
+    streams = [io.BytesIO(log.encode()) for log in logs]
+    for number, stream in enumerate(streams):
+        stream.name = f"{number}.log"
+    assert len(logscope.explain(streams).errors) == len(logs)
 
 
 def test_each_unsupported_op_is_named_with_its_nodes():
@@ -137,6 +155,7 @@ def test_a_skip_clears_only_its_own_process():
         "# libhccl.so: cannot open shared object file means a missing set_env.sh\n",
         "0a1b2c3 Handle NPU out of memory\n",
         "Error: 0.0001\n",
+        '  140 |     LOG("acl init failed");\n',
         START + SUCCESS + TRACEBACK + "EOFError\n",
         "[ RUN      ] A.B\n" + record("repeatedly initialized") + "[       OK ] A.B (1 ms)\n",
         "2026-01-05 10:00:00.1: W loader.cc:64] dlerror: libcudart.so: cannot open shared object file\n",

@@ -22,6 +22,13 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     assert done.split() == [str(tmp_path / "site/logscope/patterns"), "library-not-found"]
 
 
+def test_the_python_example_in_the_docs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs/json-and-python.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert capsys.readouterr().out == "4 ATC has no parser for `FindMax` (opset 11)\n"
+
+
 @pytest.mark.parametrize(("readme", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
 def test_the_readme_shows_real_output(readme, language, monkeypatch):
     monkeypatch.chdir(ROOT)

@@ -35,6 +35,7 @@ def events(*lines):
         (f"[ERROR] PROFILING(30,x):{TIME} [a.cpp:9] >>> (tid:31) it broke", "PROFILING", 30),
         (f"[ERROR] TSCH(-1,null):{TIME} 17 (dieid:0,cpuid:0) [a.c:9] on_irq: it broke", "TSCH", -1),
         (f"[ERROR] DEVICE(30,ffff8a00,python):{TIME} [a/b.cc:9] Sync] it broke", "DEVICE", 30),
+        (f"[ERROR] ME(30:2814,MainProcess):{TIME} [a/b.py:9] it broke", "ME", 30),
         (f'[ERROR] FMK:{TIME} Build:domi/a.cpp:41:"it broke"', "FMK", None),
         ("[ERROR] AMCT(30,atc.bin):2024-05-06-07:08:09[a.cpp:9]it broke", "AMCT", 30),
         (f"[ERROR] 77(30,x):{TIME} it broke", "77", 30),

@@ -2,7 +2,7 @@
 
 from logscope.diagnose.drafts import Draft, Tally, Tier
 from logscope.diagnose.wording import category_of
-from logscope.knowledge.clues import agree
+from logscope.knowledge.clues import IDENTITY, agree
 from logscope.parse.records import is_device_wide
 
 # A rank that waited in vain is the victim of whatever else went wrong.
@@ -35,8 +35,8 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
             draft.severity != "error",
             _is_from_device(draft),
             _standing(draft),
-            draft.root.event.kind == "console" and draft.root.event.level != "error",
-            draft.rule is None and draft.root.event.kind != "exception",
+            event.kind == "console" and event.level != "error",  # a bare line may be survivable
+            draft.rule is None and event.kind != "exception",
             event.time if timed and len(files) > 1 else "",
             files[event.file],
             event.line,
@@ -77,11 +77,14 @@ def _follows(draft: Draft, cause: Draft) -> bool:
     if draft.rule is cause.rule is not None or not agree(draft.root.facts, cause.root.facts):
         return False
     category = category_of(draft)
+    if draft.tier == Tier.RULE and not draft.follows_anything:
+        return bool(draft.rule and cause.rule and draft.rule.yields_to(cause.rule))
     if category != "unknown" and category == category_of(cause):
-        return True
+        # A symptom that names its own node needs more than a category to be another file's.
+        return same_file or all(n in cause.root.facts for n in IDENTITY if n in draft.root.facts)
     if _is_from_device(draft) or cause.tier >= Tier.BARE:
         return False
-    later = event.line > origin.line if same_file else event.time >= origin.time or not event.time
+    later = event.line > origin.line if same_file else event.time >= origin.time > ""
     return later and (draft.follows_anything or (draft.tier == Tier.BARE and category == "unknown"))
 
 

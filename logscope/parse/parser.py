@@ -1,6 +1,7 @@
 """Turn lines into events, keeping each writer's open report or traceback apart."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from logscope.parse import prefixes, reports, tone, tracebacks
@@ -22,7 +23,6 @@ class _Writer:
 
     def __init__(self) -> None:
         self.traceback = tracebacks.Traceback()
-        self.last_line = 0
         self.report_ends = 0
         self.in_advice = False
 
@@ -33,9 +33,12 @@ class Parser:
         # Only in CANN's own files is a line with no header surely a part of the record above.
         self.only_records = is_cann_log(file)
         self._error_record: Event | None = None
-        self._writers: dict[str, _Writer] = {}
+        self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
+        self._open_until = 0
 
     def parse(self, line: Line) -> Iterator[Event]:
+        if line.number > self._open_until:
+            self._writers.clear()  # past here the scan shows only hits, so nothing can stay open
         for pieces in unwrap(line.text):
             stream: str = ""
             level: Level = "none"
@@ -46,6 +49,8 @@ class Parser:
                 for event in self._parse_piece(piece):
                     if index == 0 or event.kind == "record":
                         stream, level = event.stream, _inherited_level(event)
+                    if event.opens or event.kind in ("frame", "report", "exception"):
+                        self._open_until = line.number + NEIGHBOURS
                     yield event
 
     def _parse_piece(self, line: Event) -> Iterator[Event]:
@@ -53,7 +58,8 @@ class Parser:
             if record.level == "error":
                 self._error_record = record
                 if head := reports.parse_head(record):  # an application logged a report
-                    self._writer(record).report_ends = record.line + NEIGHBOURS
+                    self._open_until = record.line + NEIGHBOURS
+                    self._writers[record.stream].report_ends = self._open_until
                     record = head[1] if head[1].message else record
             yield record
         elif line.level == "info":  # the rest of a quiet record
@@ -71,13 +77,6 @@ class Parser:
         return record._replace(
             line=line.line, text=line.text, message=line.text.strip(), level="none", code=""
         )
-
-    def _writer(self, line: Event) -> _Writer:
-        writer = self._writers.get(line.stream)
-        if not writer or line.line - writer.last_line > NEIGHBOURS * len(self._writers):
-            writer = self._writers[line.stream] = _Writer()
-        writer.last_line = line.line
-        return writer
 
     def _parse_console(self, line: Event) -> Iterator[Event]:
         prefix = prefixes.read_prefix(line.text)
@@ -97,7 +96,7 @@ class Parser:
             stream=stream or line.stream,
             pid=int(pid[1]) if pid else None,
         )
-        writer = self._writer(line)
+        writer = self._writers[line.stream]
         if head := reports.parse_head(line):
             lead, event = head
             if " " in lead.strip(" .|"):

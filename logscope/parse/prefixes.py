@@ -14,7 +14,7 @@ _PREFIX = re.compile(
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
     r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]|(?:[IWEF] )?[\w./]+:\d+\]"  # glog
     r"|(?:[\d.]{10,} [IWE]|E(?=   )|[-|])(?= )"  # llama.cpp, pytest, separators
-    r"|[\w.-]+ +\|(?= |$)|#\d+ \d+\.\d+|>+(?= )"  # docker compose and build, a quoted mail
+    r"|[A-Za-z][\w.-]* +\|(?= |$)|#\d+ \d+\.\d+|>+(?= )"  # docker compose and build, a quoted mail
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
     r"|(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
     rf"|(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level

@@ -11,7 +11,7 @@ TIME = r"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d(?:\.\d{3}\.\d{3})?"
 # Compiled on first use, since a console may hold no record.
 _HEADER = (
     r"\[(?P<level>[A-Z]+|\d+)\] ?(?P<module>\w+)"
-    rf"(?:\((?P<pid>-?\d{{1,10}}),(?:\w+,)?(?P<program>[^()]*)\))?:(?P<time>{TIME})"
+    rf"(?:\((?P<pid>-?\d{{1,10}})(?::\d+)?,(?:\w+,)?(?P<program>[^()]*)\))?:(?P<time>{TIME})"
 )
 _BODY_START = (
     r"(?:\s*(?:\[[^\[\]\s]*\]|>>>|\d+(?= )|\((?:tid|cpuid|dieid):[^()]*\)|\S+\.c\w*:\d+:?))*\s*"

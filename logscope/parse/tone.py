@@ -18,8 +18,8 @@ _DOUBTFUL = re.compile(
 )
 # Fatal whatever level a script gave it in passing it on.
 _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
-# A comment, a command (typed, or traced by set -x) or a commit subject only quotes messages.
-_QUOTATION = re.compile(r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}) ")
+# A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
+_QUOTATION = re.compile(r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) ")
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
