@@ -2,15 +2,19 @@
 
 from collections.abc import Hashable, Iterable
 from enum import IntEnum
+from functools import cached_property
 
 from logscope.diagnose.episodes import likeness
 from logscope.findings import Severity
 from logscope.knowledge import Clue, Rule
 from logscope.knowledge.rules import ANYTHING
+from logscope.knowledge.vocabulary import guess_category
 
 MOST_CONSEQUENCES = 50
 MOST_DRAFTS = 500
 _MOST_NAMES = 1000
+_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment")
+_COLLECTIVE_MODULES = ("HCCL", "HCCP")
 
 
 class Tier(IntEnum):
@@ -44,11 +48,47 @@ class Draft:
     @property
     def speaker(self) -> Clue | None:
         """The clue whose rule supplies the words."""
-        return self.root if self.root.rule and self.root.rule.text else self.symptom
+        return self.root if self.root.has_text else self.symptom
 
     @property
     def rule(self) -> Rule | None:
         return self.speaker.rule if self.speaker else None
+
+    @property
+    def entry(self) -> Rule | None:
+        """The entry for the cascade's most telling code."""
+        return self.coded.entry if self.coded else None
+
+    @property
+    def code_names_cause(self) -> bool:
+        return bool(self.coded and self.coded.code_names_cause)
+
+    @property
+    def explains_symptom(self) -> bool:
+        """Whether the root gives the reason that its symptom's rule does not know."""
+        return self.symptom is not None and self.tier == Tier.REASON
+
+    @cached_property
+    def category(self) -> str:
+        """Ranking asks for every pair of drafts, long after the root and its code are settled."""
+        rule, entry, event = self.rule, self.entry, self.root.event
+        if rule and rule.category:
+            # Compilers and tiling functions are also where a bad input is first noticed.
+            overruled = self.explains_symptom and rule.category == "op-compile"
+            guess = guess_category(event.message) if overruled else ""
+            return guess if guess in _NOTICED_BY_COMPILERS else rule.category
+        if entry and self.code_names_cause:
+            return entry.category
+        by_words = guess_category(event.message) if self.tier != Tier.ECHO else ""
+        if event.module in _COLLECTIVE_MODULES and by_words in ("", "timeout"):
+            return "collective"
+        plain_exception = event.kind == "exception" and not (entry or rule)
+        return (
+            by_words
+            or (entry and entry.category)
+            or guess_category(event.origin if event.from_cann else "")
+            or ("outside-ascend" if plain_exception else "unknown")
+        )
 
     @property
     def follows_anything(self) -> bool:

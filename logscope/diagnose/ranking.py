@@ -1,7 +1,6 @@
 """Weigh one run's drafts against each other, across its processes and files."""
 
 from logscope.diagnose.drafts import Draft, Tally, Tier
-from logscope.diagnose.wording import category_of
 from logscope.knowledge.clues import IDENTITY, agree
 from logscope.parse.records import is_device_wide
 
@@ -47,7 +46,7 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
 
 def _standing(draft: Draft) -> Tier:
     """Its tier, lowered where a known cause may still not be what ended the run."""
-    category = category_of(draft)
+    category = draft.category
     if draft.follows_anything or category in _WAITS:
         return max(draft.tier, Tier.SYMPTOM)
     sure = draft.rule is not None and draft.rule.confidence == "high"
@@ -76,10 +75,10 @@ def _follows(draft: Draft, cause: Draft) -> bool:
         return True
     if draft.rule is cause.rule is not None or not agree(draft.root.facts, cause.root.facts):
         return False
-    category = category_of(draft)
+    category = draft.category
     if draft.tier == Tier.RULE and not draft.follows_anything:
         return bool(draft.rule and cause.rule and draft.rule.yields_to(cause.rule))
-    if category != "unknown" and category == category_of(cause):
+    if category != "unknown" and category == cause.category:
         # A symptom that names its own node needs more than a category to be another file's.
         return same_file or all(n in cause.root.facts for n in IDENTITY if n in draft.root.facts)
     if _is_from_device(draft) or cause.tier >= Tier.BARE:
@@ -89,8 +88,7 @@ def _follows(draft: Draft, cause: Draft) -> bool:
 
 
 def _is_vague(draft: Draft) -> bool:
-    entry = draft.coded.entry if draft.coded else None
-    return not draft.rule and not (entry and entry.role == "cause")
+    return not (draft.rule or draft.code_names_cause)
 
 
 def _distance(cause: Draft, draft: Draft) -> tuple[bool, bool, int]:
@@ -106,7 +104,7 @@ def _set_aside_device_logs(drafts: list[Draft]) -> None:
     strays = [
         draft
         for draft in errors
-        if _is_from_device(draft) and (draft.tier, category_of(draft)) != (Tier.RULE, "hardware")
+        if _is_from_device(draft) and (draft.tier, draft.category) != (Tier.RULE, "hardware")
     ]
     if strays and not all(_is_from_device(draft) for draft in errors):
         first, *others = strays

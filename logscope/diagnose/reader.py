@@ -42,6 +42,6 @@ def _read_line(
             timeline.touch(event)
         if event.continues or (clue and clue.role not in ("harmless", "detail")):
             lines.horizon = line.number + NEIGHBOURS
-        silenced = clue and clue.role == "harmless" and clue.rule and not clue.rule.text
+        silenced = clue and clue.role == "harmless" and not clue.has_text
         meant |= event.continues or bool(clue and not silenced)
     return meant

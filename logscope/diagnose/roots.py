@@ -93,7 +93,7 @@ def _is_reason(clue: Clue) -> bool:
     event = clue.event
     if clue.rule:
         return False
-    if clue.entry and clue.entry.role == "cause" and event.code[:1] == "E":
+    if clue.code_names_cause and event.code[:1] == "E":
         return True
     if event.kind == "exception" and not event.message.startswith(("RuntimeError", "Exception")):
         return bool(event.message.partition(":")[2].strip()) or "." not in event.message
@@ -101,7 +101,7 @@ def _is_reason(clue: Clue) -> bool:
 
 
 def _is_symptom(clue: Clue) -> bool:
-    return bool(clue.rule and clue.rule.text and clue.role == "wrapper")
+    return clue.has_text and clue.role == "wrapper"
 
 
 def _from_structure(clues: list[Clue], telling: list[Clue]) -> Draft:
@@ -116,7 +116,7 @@ def _from_structure(clues: list[Clue], telling: list[Clue]) -> Draft:
     ]
     root, tier = next(_candidates(telling, symptoms))
     draft = _with_borrowed_facts(root, clues, tier)
-    if not (root.rule and root.rule.text):
+    if not root.has_text:
         draft.symptom = next((s for s in symptoms if agree(root.facts, s.facts)), None)
         draft.support = [draft.symptom] if draft.symptom else []
     coded = [clue for clue in (root, *telling) if clue.entry and clue.role != "after-effect"]
@@ -125,8 +125,7 @@ def _from_structure(clues: list[Clue], telling: list[Clue]) -> Draft:
 
 
 def _vagueness(clue: Clue) -> tuple[bool, bool]:
-    entry = clue.entry
-    return not (entry and entry.role == "cause"), not (entry and entry.category)
+    return not clue.code_names_cause, not (clue.entry and clue.entry.category)
 
 
 def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clue, Tier]]:
@@ -147,7 +146,7 @@ def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clu
         (Tier.BARE, [clue for clue in telling if clue.entry and clue.role != "after-effect"]),
         (Tier.BARE, firm),
         (Tier.BARE, unknown),
-        (Tier.ECHO, [clue for clue in telling if clue.rule and clue.rule.text]),
+        (Tier.ECHO, [clue for clue in telling if clue.has_text]),
         (Tier.ECHO, telling),
     ]
     return ((found[0], tier) for tier, found in choices if found)

@@ -41,7 +41,7 @@ class Timeline:
             self._end_command(event.stream)
             self._commands[event.stream] = _Command(clue)
             self._last_start = event.line
-            if clue.rule and clue.rule.text:
+            if clue.has_text:
                 self._unanswered.setdefault(event.stream, []).append(clue)
         elif role == "success":
             self._answer(event.stream)
@@ -97,7 +97,7 @@ class Timeline:
 
     def _warn(self, clue: Clue) -> None:
         skipped = self._skipped_by(clue) if clue.role == "recovery" else None
-        if clue.rule and clue.rule.text:
+        if clue.has_text:
             warning = _warning(clue)
             if skipped:
                 warning.support = self._take(self._key(skipped)).clues

@@ -8,14 +8,12 @@ from logscope.diagnose.secrets import mask
 from logscope.findings import Confidence, Evidence, Finding, Location
 from logscope.knowledge import Clue, Rule
 from logscope.knowledge.templates import facts_in, fill, shorten
-from logscope.knowledge.vocabulary import advice, guess_category
+from logscope.knowledge.vocabulary import advice
 from logscope.language import Language, say
 from logscope.parse.filenames import is_cann_log
 
 _LONGEST_TITLE = 130
 _NAMES_SHOWN = 4
-_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment")
-_COLLECTIVE_MODULES = ("HCCL", "HCCP")
 _READ_THE_PLOG = "logscope explain --latest"
 
 
@@ -27,54 +25,32 @@ class _Words(NamedTuple):
     fixes: list[str]
 
 
-def category_of(draft: Draft) -> str:
-    rule, event = draft.rule, draft.root.event
-    entry = draft.coded.entry if draft.coded else None
-    if rule and rule.category:
-        # Compilers and tiling functions are also where a bad input is first noticed.
-        overruled = draft.symptom and draft.tier == Tier.REASON and rule.category == "op-compile"
-        guess = guess_category(event.message) if overruled else ""
-        return guess if guess in _NOTICED_BY_COMPILERS else rule.category
-    if entry and entry.role == "cause":
-        return entry.category
-    by_words = guess_category(event.message) if draft.tier != Tier.ECHO else ""
-    if event.module in _COLLECTIVE_MODULES and by_words in ("", "timeout"):
-        return "collective"
-    plain_exception = event.kind == "exception" and not (entry or rule)
-    return (
-        by_words
-        or (entry and entry.category)
-        or guess_category(event.origin if event.from_cann else "")
-        or ("outside-ascend" if plain_exception else "unknown")
-    )
-
-
 def to_finding(draft: Draft, language: Language) -> Finding:
     root, speaker = draft.root, draft.speaker
     facts = (speaker.facts if speaker else {}) | root.facts
     facts = {name: mask(value) for name, value in facts.items()}
-    category = category_of(draft)
     if draft.rule:
         words = _from_rule(draft, draft.rule, facts, language)
-    elif draft.coded and draft.coded.entry and _code_says_more(draft):
-        words = _from_code(draft, draft.coded.code, draft.coded.entry, language)
+    elif draft.coded and draft.entry and (draft.code_names_cause or draft.tier != Tier.REASON):
+        words = _from_code(draft, draft.coded.code, draft.entry, language)
     else:
-        words = _from_vocabulary(draft, category, language)
+        words = _from_vocabulary(draft, language)
     if is_cann_log(root.event.file) and words.fixes:  # no use sending them to where they are
         fixes = [fix for fix in words.fixes if _READ_THE_PLOG not in fix]
         words = words._replace(fixes=fixes or [advice("unknown", language).fix])
     shown = [root, *draft.support, *([draft.doubt] if draft.doubt else [])]
+    marked = _worth_marking(draft)
     codes = (clue.code or clue.event.code for clue in (*shown, *draft.consequences))
     return Finding(
         **words._asdict(),
         severity=draft.severity,
-        category=category,
+        category=draft.category,
         notes=_notes(draft, language),
         codes=[code for code in dict.fromkeys(codes) if code and code not in ("-1", "4294967295")],
         facts=facts,
         location=Location(root.event.file, root.event.line),
         count=draft.count,
-        evidence=[_quote(clue, _worth_marking(draft)) for clue in shown],
+        evidence=[_quote(clue, marked) for clue in shown],
         consequences=[_quote(clue) for clue in draft.consequences],
         folded=draft.folded,
     )
@@ -88,18 +64,13 @@ def _from_rule(draft: Draft, rule: Rule, facts: dict[str, str], language: Langua
     text = rule.text[language]
     cause = fill(text.cause, facts)
     advised = [*text.fixes, text.rerun]
-    if draft.symptom and draft.tier == Tier.REASON:
+    if draft.explains_symptom:
         # A wrapper's own cause is for when the log gives no reason.
         cause = say("likely-reason", language, message=shorten(_message(draft)))
-        advised = list(text.fixes) or [advice(category_of(draft), language).fix]
+        advised = list(text.fixes) or [advice(draft.category, language).fix]
     fixes = [fix for template in advised if (fix := fill(template, facts))]
     confidence = "medium" if draft.doubt and rule.confidence == "high" else rule.confidence
     return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
-
-
-def _code_says_more(draft: Draft) -> bool:
-    entry = draft.coded.entry if draft.coded else None
-    return bool(entry and (entry.role == "cause" or draft.tier != Tier.REASON))
 
 
 def _from_code(draft: Draft, code: str, entry: Rule, language: Language) -> _Words:
@@ -110,14 +81,14 @@ def _from_code(draft: Draft, code: str, entry: Rule, language: Language) -> _Wor
         meaning = say("code-means", language, code=code, meaning=text.title)
         cause = f"{meaning} {cause}".strip()
     fixes = list(text.fixes) or [advice(entry.category or "unknown", language).fix]
-    return _Words(entry.id, "medium" if entry.role == "cause" else "low", title, cause, fixes)
+    return _Words(entry.id, "medium" if draft.code_names_cause else "low", title, cause, fixes)
 
 
-def _from_vocabulary(draft: Draft, category: str, language: Language) -> _Words:
+def _from_vocabulary(draft: Draft, language: Language) -> _Words:
     if "device-wide" in draft.notes:
         return _Words("device-log-errors", "low", say("device-log-errors", language), "", [])
-    kind, fix = advice(category, language)
-    if category == "outside-ascend" and draft.root.event.kind == "exception":
+    kind, fix = advice(draft.category, language)
+    if draft.category == "outside-ascend" and draft.root.event.kind == "exception":
         name, lead, kind = "python-exception", "exception", ""
     elif draft.severity == "warning":
         name, lead = "unrecognised", "unconfirmed"

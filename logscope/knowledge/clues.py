@@ -20,21 +20,29 @@ IDENTITY = ("op_type", "op", "node")
 
 
 class Clue:
-    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "span", "spans")
+    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "spans")
 
     def __init__(self, event: Event) -> None:
         self.event = event
         self.count = event.repeats
         self.rule: Rule | None = None
         self.facts: Facts = {}
-        self.span: Span = (0, len(event.message))  # the rule's match, within the message
-        self.spans: dict[str, Span] = {}  # each captured fact's place
+        self.spans: dict[str, Span] = {}  # each captured fact's place in the message
         self.code = ""  # the most telling code on the line
         self.entry: Rule | None = None  # that code's entry
 
     @property
     def role(self) -> str:
         return self.rule.role if self.rule else ""
+
+    @property
+    def has_text(self) -> bool:
+        """Whether its rule has words of its own for a finding."""
+        return bool(self.rule and self.rule.text)
+
+    @property
+    def code_names_cause(self) -> bool:
+        return bool(self.entry and self.entry.role == "cause")
 
     @property
     def proves_failure(self) -> bool:
@@ -76,7 +84,7 @@ def recognise(event: Event, library: Library) -> Clue | None:
         ),
     ):
         captured = {name: value for name, value in match.groupdict().items() if value}
-        clue.rule, clue.span = rule, match.span()
+        clue.rule = rule
         clue.facts |= {name: value.strip() for name, value in captured.items()}
         clue.spans |= {name: match.span(name) for name in captured}
     clue.derive()

@@ -25,8 +25,11 @@ _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
 TRIGGERS = (
     *("rror:", "rror]", "rror message", "CMake Error", "what():", " failed", "error while loading"),
-    *(f"{word}{end}" for word in ("ail", "ailed") for end in (*"!.,:", " to ", "ret", " ret")),
-    *(f"{word}{end}" for word in ("ail", "ailed") for end in ("(ret", " (ret")),
+    *(
+        f"{word}{end}"
+        for word in ("ail", "ailed")
+        for end in (*"!.,:", " to ", "ret", " ret", "(ret", " (ret")
+    ),
     *("失败", "错误", "出错", ": Permission denied", ": No such file"),
     *("rror code", "rror Code", "rrorCode", "rrorcode"),
     *(
