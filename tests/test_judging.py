@@ -123,6 +123,18 @@ def test_another_commands_success_clears_nothing(name):
     assert errors(explain(fixture(name) + START + SUCCESS)) == errors(explain(fixture(name)))
 
 
+@pytest.mark.parametrize(
+    "log",
+    [
+        START + SUCCESS + START + "[ERROR] TBE Subprocess, main process disappeared!\n",
+        f"[rank1]: BrokenPipeError: [Errno 32] Broken pipe\n[rank0]: {START}[rank0]: {SUCCESS}",
+        f"[rank0]: {START}[rank0]: {SUCCESS}[rank1]: BrokenPipeError: [Errno 32] Broken pipe\n",
+    ],
+)
+def test_another_commands_success_excuses_no_teardown(log):
+    assert explain(log).status == "failed"
+
+
 def test_success_of_a_parallel_atc_clears_nothing():
     assert explain(START + fixture("atc-no-parser.log") + SUCCESS).status == "failed"
 

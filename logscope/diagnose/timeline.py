@@ -28,7 +28,7 @@ class Timeline:
         self._commands: dict[str, _Command] = {}
         self._unanswered: dict[str, list[Clue]] = {}
         self._last_start = 0
-        self._teardown_ends = 0
+        self._teardown_ends: dict[str, int] = {}  # by stream, from a success to the next start
 
     def touch(self, frame: Event) -> None:
         """A long traceback is no pause in its episode."""
@@ -41,12 +41,13 @@ class Timeline:
             self._end_command(event.stream)
             self._commands[event.stream] = _Command(clue)
             self._last_start = event.line
+            self._teardown_ends.pop(event.stream, None)
             if clue.has_text:
                 self._unanswered.setdefault(event.stream, []).append(clue)
         elif role == "success":
             self._answer(event.stream)
             self._end_command(event.stream, succeeded=clue)
-            self._teardown_ends = event.line + LONGEST_PAUSE_LINES
+            self._teardown_ends[event.stream] = event.line + LONGEST_PAUSE_LINES
         elif role in ("recovery", "harmless"):
             self._warn(clue)
         else:
@@ -143,7 +144,8 @@ class Timeline:
         command = self._commands.get(episode.stream)
         for draft in drafts:
             draft.command = command.start.event.line if command else 0
-        survived |= episode.last.line <= self._teardown_ends and _is_teardown(episode)
+        after_success = episode.last.line <= self._teardown_ends.get(episode.stream, 0)
+        survived |= after_success and _is_teardown(episode)
         tally = command.tally if command else self.tally
         tally.add(_survived(drafts) if survived else drafts)
         tally.overflow += episode.overflow
