@@ -51,6 +51,8 @@ class Finding:
     evidence: list[Evidence]
     consequences: list[Evidence]
     folded: int
+    # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
+    figure: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {

@@ -4,7 +4,7 @@ import os
 from typing import Literal
 
 from logscope.errors import UsageError
-from logscope.phrases import PHRASES
+from logscope.phrases import phrases_of
 
 Language = Literal["en", "zh"]
 
@@ -21,6 +21,7 @@ def choose_language(requested: str | None = None) -> Language:
 
 
 def say(phrase: str, language: Language, **values: object) -> str:
-    english, chinese = PHRASES[phrase]
+    area, _, name = phrase.rpartition(".")
+    english, chinese = phrases_of(area)[name]
     plural = "" if values.get("n") == 1 else "s"
     return (chinese if language == "zh" else english).format(s=plural, **values)

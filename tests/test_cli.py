@@ -111,7 +111,7 @@ def test_a_closed_pipe_and_a_full_disk():
 
 
 def test_our_own_bug_shows_no_traceback(monkeypatch, capsys):
-    monkeypatch.setattr(cli.api, "explain", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("logscope.api.explain", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(sys, "argv", ["logscope", "explain", "x"])
     with pytest.raises(SystemExit, match="2"):
         cli.run()

@@ -1,21 +1,29 @@
 """Tests generated from patterns/."""
 
+import pkgutil
 import re
 
 import pytest
 import tomli
 from support import explain
 
+from logscope import phrases
 from logscope.knowledge import Rule, builtin_library, recognise
+from logscope.knowledge.checks import CHECKS
 from logscope.knowledge.derive import DERIVATIONS
 from logscope.knowledge.library import VOCABULARY, rule_files
 from logscope.knowledge.rules import ROLES
 from logscope.knowledge.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
-from logscope.phrases import PHRASES
 from logscope.scan import Line
 
-ENTRIES = [e for file in rule_files() for e in tomli.loads(file.read_text("utf-8"))["rule"]]
+
+def entries_in(files):
+    return [e for file in files for e in tomli.loads(file.read_text("utf-8")).get("rule", [])]
+
+
+ENTRIES = entries_in(rule_files())
+CHECK_ENTRIES = entries_in(sorted(CHECKS.glob("*.toml")))
 WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
 FIELDS = {
     *("id", "role", "category", "triggers", "match", "codes", "levels", "confidence", "key"),
@@ -43,7 +51,7 @@ def sentences(text):
 
 
 def test_ids_and_codes_are_unique():
-    names = [name for entry in ENTRIES for name in (entry["id"], *entry.get("codes", []))]
+    names = [name for e in ENTRIES + CHECK_ENTRIES for name in (e["id"], *e.get("codes", []))]
     assert len(names) == len(set(names))
 
 
@@ -62,7 +70,7 @@ def test_entry_is_well_formed(entry):
         assert any(probe.yields_to(Rule(other)) for other in ENTRIES), name
 
 
-@each([entry for entry in ENTRIES if "en" in entry or "zh" in entry])
+@each([entry for entry in ENTRIES if "en" in entry or "zh" in entry] + CHECK_ENTRIES)
 def test_both_languages_say_the_same_things(entry):
     for english, chinese in zip(sentences(entry["en"]), sentences(entry["zh"]), strict=True):
         assert set(facts_in(english)) == set(facts_in(chinese))
@@ -108,7 +116,8 @@ def test_record_triggers_stay_few_enough_for_simd():
 
 
 def test_own_phrases_and_advice_have_both_languages():
-    for name, (english, chinese) in PHRASES.items():
+    areas = [phrases.phrases_of(module.name) for module in pkgutil.iter_modules(phrases.__path__)]
+    for name, (english, chinese) in (pair for area in areas for pair in area.items()):
         fields = [set(re.findall(r"\{(\w+)", text)) - {"s"} for text in (english, chinese)]
         assert fields[0] == fields[1], name
         assert not chinese.isascii(), name

@@ -72,7 +72,8 @@ class Library:
 
 
 def rule_files() -> list[Path]:
-    return sorted(file for file in PATTERNS.rglob("*.toml") if file != VOCABULARY)
+    files = (*PATTERNS.glob("*.toml"), *PATTERNS.glob("codes/*.toml"))
+    return sorted(file for file in files if file != VOCABULARY)
 
 
 @cache

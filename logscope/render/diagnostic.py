@@ -73,6 +73,9 @@ class Diagnostic:
 
         rows = [*self._headline(finding, gutter), bar]
         rows += self._quotes(sorted(finding.evidence, key=lambda e: e.line or 0), finding, gutter)
+        if finding.figure:
+            rows += [bar] if finding.evidence else []
+            rows += ([*bar, (f" {printable(row)}", "")] for row in finding.figure)
         rows += [bar, *remark("cause", finding.cause)]
         for fix in finding.fixes:
             rows += remark("fix", fix)

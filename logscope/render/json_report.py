@@ -1,12 +1,10 @@
-"""The report as JSON."""
+"""A result as JSON."""
 
 import json
 
-from logscope.findings import Report
 
-
-def to_json(report: Report) -> bytes:
-    text = json.dumps(report.to_dict(), indent=2, ensure_ascii=False)
+def to_json(result: object) -> bytes:
+    text = json.dumps(result, indent=2, ensure_ascii=False)
     lines = (line if line.isprintable() else _escaped(line) for line in text.split("\n"))
     return "".join(f"{line}\n" for line in lines).encode()
 

@@ -1,37 +1,8 @@
-"""The program's own phrases, as (English, Chinese). What it says of logs is in patterns/."""
+"""Phrases about inputs, findings and verdicts."""
 
-PHRASES: dict[str, tuple[str, str]] = {
-    # Help
-    "help": (
-        "Tells you why a run on Ascend NPUs failed, where the log shows it, and what to do.",
-        "告诉你昇腾 NPU 上的任务为什么失败、证据在日志的哪一行、该怎么办。",
-    ),
-    "help-explain": (
-        "Find the root cause in logs.\n\n"
-        "Exit status: 0 no failure found, 1 a failure found, 2 bad usage or unread input.",
-        "从日志中找出根因。\n\n退出码：0 未发现失败，1 发现失败，2 用法错误或有输入未能读取。",
-    ),
-    "help-paths": (
-        "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "
-        "else the newest run under the CANN log root.",
-        "文件、目录、压缩包，或用 - 表示标准输入。省略时：有管道则读管道，"
-        "否则诊断 CANN 日志根目录下最近的一次运行。",
-    ),
-    "help-latest": (
-        "Take the newest run under the CANN log root, even beside a pipe (ssh, cron).",
-        "总是诊断 CANN 日志根目录下最近的一次运行，即使有管道输入（适用于 ssh、cron）。",
-    ),
-    "help-format": ("Text for people or JSON for programs.", "text 供人阅读，json 供程序处理。"),
-    "help-lang": ("The language; by default the locale's.", "输出语言，默认跟随 locale。"),
-    "help-encoding": (
-        "The encoding of logs that have no BOM, such as gbk.",
-        "没有 BOM 的日志所用的编码，例如 gbk。",
-    ),
-    "help-verbose": (
-        "Show every finding in full, with the lines folded under it.",
-        "完整显示每条结论及折叠在其下的日志行。",
-    ),
-    "help-version": ("Print the version.", "显示版本号。"),
+from logscope.phrases import Phrases
+
+PHRASES: Phrases = {
     # Usage
     "bad-language": (
         "unknown language `{name}`: use en or zh",
@@ -46,6 +17,11 @@ PHRASES: dict[str, tuple[str, str]] = {
         "--latest 读取 CANN 日志根目录，不能再指定路径",
     ),
     "cannot-write": ("cannot write the result: {reason}", "无法写出结果：{reason}"),
+    "cannot-save": ("cannot write {path}: {reason}", "无法写入 {path}：{reason}"),
+    "output-is-input": (
+        "{path} is one of the inputs, and logscope never overwrites those; choose another name",
+        "{path} 是输入文件之一，logscope 不会覆盖输入，请换一个文件名",
+    ),
     "crash": (
         "logscope itself failed, which says nothing about your run: {reason}",
         "logscope 自身出错，与你的任务是否成功无关：{reason}",

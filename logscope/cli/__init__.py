@@ -1,0 +1,52 @@
+"""The command line: options in, a rendered report and an exit status out.
+
+Every start imports each command's module, so those import what they need inside the command.
+"""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from logscope import __version__
+from logscope.cli import explain
+from logscope.cli.options import help_for
+from logscope.cli.output import stop
+from logscope.errors import UsageError
+from logscope.language import choose_language, say
+
+app = typer.Typer(
+    help=help_for("logscope"),
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(help=help_for("explain"))(explain.explain)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"logscope {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help=help_for("version"))
+    ] = False,
+) -> None:
+    pass
+
+
+def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="logscope")
+    except UsageError as error:
+        stop(str(error))
+    except Exception as error:
+        stop(say("crash", choose_language(), reason=repr(error)))

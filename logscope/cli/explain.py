@@ -1,0 +1,21 @@
+"""`logscope explain`."""
+
+from logscope import api
+from logscope.cli import options
+from logscope.cli.output import finish, progress_bar
+from logscope.language import choose_language
+
+
+def explain(
+    paths: options.Paths = None,
+    latest: options.Latest = False,
+    output: options.ReportFormat = options.Format.text,
+    lang: options.Lang = None,
+    encoding: options.Encoding = "utf-8",
+    verbose: options.Verbose = False,
+) -> None:
+    language = choose_language(lang)
+    targets = options.targets(paths, latest, language)
+    with progress_bar(language) as progress:
+        report = api.explain(*targets, lang=language, encoding=encoding, progress=progress)
+    finish(report, output, language, verbose)

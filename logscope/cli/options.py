@@ -1,0 +1,39 @@
+"""The options that several commands share."""
+
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+from logscope.errors import UsageError
+from logscope.language import Language, choose_language, say
+from logscope.sources import stdin_has_input
+
+
+def help_for(name: str) -> str:
+    """Help is built before --lang is read, so it follows the locale."""
+    return say(name if "." in name else f"help.{name}", choose_language())
+
+
+class Format(str, Enum):
+    text = "text"
+    json = "json"
+
+
+Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help=help_for("paths"))]
+Latest = Annotated[bool, typer.Option("--latest", help=help_for("latest"))]
+ReportFormat = Annotated[Format, typer.Option("--format", help=help_for("format"))]
+Lang = Annotated[str | None, typer.Option(metavar="en|zh", help=help_for("lang"))]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help=help_for("encoding"))]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help=help_for("verbose"))]
+Cann = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", envvar="ASCEND_HOME_PATH", help=help_for("cann")),
+]
+
+
+def targets(paths: list[str] | None, latest: bool, language: Language) -> list[str]:
+    """What to read; nothing stands for the CANN log root."""
+    if latest and paths:
+        raise UsageError(say("latest-with-paths", language))
+    return paths or (["-"] if not latest and stdin_has_input() else [])

@@ -1,0 +1,40 @@
+"""What --help says."""
+
+from logscope.phrases import Phrases
+
+PHRASES: Phrases = {
+    "logscope": (
+        "Tells you why a run on Ascend NPUs failed, where the log shows it, and what to do.",
+        "告诉你昇腾 NPU 上的任务为什么失败、证据在日志的哪一行、该怎么办。",
+    ),
+    "explain": (
+        "Find the root cause in logs.\n\n"
+        "Exit status: 0 no failure found, 1 a failure found, 2 bad usage or unread input.",
+        "从日志中找出根因。\n\n退出码：0 未发现失败，1 发现失败，2 用法错误或有输入未能读取。",
+    ),
+    "paths": (
+        "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "
+        "else the newest run under the CANN log root.",
+        "文件、目录、压缩包，或用 - 表示标准输入。省略时：有管道则读管道，"
+        "否则诊断 CANN 日志根目录下最近的一次运行。",
+    ),
+    "latest": (
+        "Take the newest run under the CANN log root, even beside a pipe (ssh, cron).",
+        "总是诊断 CANN 日志根目录下最近的一次运行，即使有管道输入（适用于 ssh、cron）。",
+    ),
+    "format": ("Text for people or JSON for programs.", "text 供人阅读，json 供程序处理。"),
+    "lang": ("The language; by default the locale's.", "输出语言，默认跟随 locale。"),
+    "encoding": (
+        "The encoding of logs that have no BOM, such as gbk.",
+        "没有 BOM 的日志所用的编码，例如 gbk。",
+    ),
+    "verbose": (
+        "Show every finding in full, with the lines folded under it.",
+        "完整显示每条结论及折叠在其下的日志行。",
+    ),
+    "version": ("Print the version.", "显示版本号。"),
+    "cann": (
+        "The CANN toolkit whose own tables to read.",
+        "CANN toolkit 的安装目录，用于读取其自带的数据表。",
+    ),
+}
