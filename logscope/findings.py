@@ -73,6 +73,17 @@ class Input:
     unread: bool = False
 
 
+def status_of(failed: bool, inputs: list[Input]) -> Status:
+    if failed:
+        return "failed"
+    read_text = any(entry.bytes and not entry.skipped for entry in inputs)
+    return "ok" if read_text and not any(entry.unread for entry in inputs) else "unread"
+
+
+def exit_status(status: Status) -> int:
+    return {"ok": 0, "failed": 1, "unread": 2}[status]
+
+
 @dataclass(frozen=True)
 class Report:
     findings: list[Finding]
@@ -86,14 +97,11 @@ class Report:
 
     @property
     def status(self) -> Status:
-        if self.errors:
-            return "failed"
-        read_text = any(entry.bytes and not entry.skipped for entry in self.inputs)
-        return "ok" if read_text and not any(entry.unread for entry in self.inputs) else "unread"
+        return status_of(bool(self.errors), self.inputs)
 
     @property
     def exit_status(self) -> int:
-        return {"ok": 0, "failed": 1, "unread": 2}[self.status]
+        return exit_status(self.status)
 
     def to_dict(self) -> dict[str, Any]:
         return {

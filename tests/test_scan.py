@@ -12,6 +12,8 @@ from test_rules import ENTRIES
 
 import logscope
 from logscope.scan import Line
+from logscope.scan.scanner import Block
+from logscope.scan.watch import Page
 
 QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
 SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
@@ -29,8 +31,11 @@ PIECES = st.one_of(
 class EveryLine:
     size = horizon = 0
 
-    def __init__(self, scanner, chunks, only_records):
-        self.lines = b"".join(chunks).decode(errors="replace").split("\n")
+    def __init__(self, scanner, watch, file, chunks, only_records):
+        data = b"".join(chunks)
+        self.lines = data.decode(errors="replace").split("\n")
+        watch.add(Page(file, 0, Block(b"\n" + data, len(self.lines), [], False, True)))
+        watch.end_file()
 
     def __iter__(self):
         return (Line(number, text) for number, text in enumerate(self.lines, 1))

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from logscope import __version__
-from logscope.cli import explain
+from logscope.cli import diff, explain
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
@@ -24,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(help=help_for("explain"))(explain.explain)
+app.command(help=help_for("diff"))(diff.diff)
 
 
 def _print_version(wanted: bool) -> None:

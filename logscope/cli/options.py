@@ -20,6 +20,12 @@ class Format(str, Enum):
     json = "json"
 
 
+class Simple(str, Enum):
+    text = "text"
+    json = "json"
+
+
+TextOrJson = Annotated[Simple, typer.Option("--format", help=help_for("format"))]
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help=help_for("paths"))]
 Latest = Annotated[bool, typer.Option("--latest", help=help_for("latest"))]
 ReportFormat = Annotated[Format, typer.Option("--format", help=help_for("format"))]

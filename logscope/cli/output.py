@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 
 from logscope.cli.options import Format
-from logscope.findings import Report
+from logscope.findings import Input, Report
 from logscope.language import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.json_report import to_json
@@ -42,11 +42,17 @@ def writing(language: Language) -> Iterator[None]:
             stop(say("cannot-write", language, reason=error.strerror))
 
 
+def show_notices(
+    inputs: list[Input], notices: list[str], language: Language, verbose: bool
+) -> None:
+    write(Diagnostic(language, terminal_width(), verbose).notices(inputs, notices), sys.stderr)
+
+
 def finish(report: Report, output: Format, language: Language, verbose: bool) -> NoReturn:
     """Show the report, and exit with its status."""
     diagnostic = Diagnostic(language, terminal_width(), verbose)
     with writing(language):
-        write(diagnostic.notices(report), sys.stderr)
+        show_notices(report.inputs, report.notices, language, verbose)
         if output is Format.json:
             sys.stdout.buffer.write(to_json(report.to_dict()))
         else:

@@ -1,6 +1,8 @@
 """Read sources one by one, then conclude."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from logscope.diagnose.drafts import Draft
 from logscope.diagnose.ranking import rank
@@ -10,19 +12,28 @@ from logscope.diagnose.wording import to_finding
 from logscope.findings import Finding
 from logscope.knowledge import Library
 from logscope.language import Language, say
+from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
-from logscope.scan import Lines, Scanner
+from logscope.scan import Lines, Scanner, Watch
 from logscope.sources import Source
+
+if TYPE_CHECKING:
+    from logscope.opmatch.replay import Replay
+    from logscope.opmatch.results import Failure
 
 
 class Diagnosis:
-    def __init__(self, library: Library, language: Language) -> None:
+    def __init__(self, library: Library, language: Language, every_call: bool = False) -> None:
         self.notices: list[str] = []
         self.left_out: set[str] = set()
         self._library = library
         self._language: Language = language
+        self.op_log = OpLog(every_call)
+        self._watch = Watch(self.op_log)
         self._scanner = Scanner(
-            (*TRIGGERS, *library.scan_triggers), (*RECORD_TRIGGERS, *library.record_triggers)
+            (*TRIGGERS, *library.scan_triggers),
+            (*RECORD_TRIGGERS, *library.record_triggers),
+            self._watch.triggers,
         )
         self._drafts: dict[str, list[Draft]] = {}
         self._lifetimes: list[Lifetime] = []
@@ -30,7 +41,7 @@ class Diagnosis:
 
     def read(self, source: Source) -> None:
         parser = Parser(source.name)
-        lines = Lines(self._scanner, source.chunks, parser.only_records)
+        lines = Lines(self._scanner, self._watch, source.name, source.chunks, parser.only_records)
         timeline = read_lines(lines, parser, self._library)
         self._drafts.setdefault(source.name, []).extend(timeline.tally.drafts)
         self._overflow += timeline.tally.overflow
@@ -55,7 +66,26 @@ class Diagnosis:
             drafts = _with_earlier_runs(drafts, earlier)
         if self._overflow:
             self._notice("too-many", n=self._overflow)
-        return [to_finding(draft, self._language) for draft in drafts]
+        findings = [to_finding(draft, self._language) for draft in drafts]
+        return self._with_replay(findings) if self.op_log.used else findings
+
+    def _with_replay(self, findings: list[Finding]) -> list[Finding]:
+        from logscope.diagnose.opmodels import with_replay
+
+        return with_replay(findings, self.replay[1], self._language)
+
+    @cached_property
+    def replay(self) -> "tuple[Replay, list[Failure]]":
+        """The op models and the refused calls of the runs that `conclude` chose."""
+        from logscope.opmatch.replay import Replay
+        from logscope.opmatch.verdicts import find_failures
+
+        gathered = self.op_log.gathered
+        gathered.forget(self.left_out)
+        for what, n in (+gathered.lost).items():
+            self._notice(f"diff.lost-{what}", n=n)
+        replay = Replay(gathered)
+        return replay, find_failures(replay, self._language)
 
     def _rank(self, files: Iterable[str]) -> list[Draft]:
         ranked, overflow = rank([draft for file in sorted(files) for draft in self._drafts[file]])

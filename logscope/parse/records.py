@@ -23,9 +23,13 @@ _LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "
 _DEVICE_WIDE = ("sklogd", "null", "slogd")
 
 
+def find_header(text: str) -> re.Match[str] | None:
+    return re.search(_HEADER, text) if ":20" in text or ":19" in text else None
+
+
 def parse_record(line: Event) -> Event | None:
     text = line.text
-    header = (":20" in text or ":19" in text) and re.search(_HEADER, text)
+    header = find_header(text)
     body = header and re.compile(_BODY_START).match(text, header.end())
     if not header or not body:
         return None

@@ -12,6 +12,13 @@ PHRASES: Phrases = {
         "Exit status: 0 no failure found, 1 a failure found, 2 bad usage or unread input.",
         "从日志中找出根因。\n\n退出码：0 未发现失败，1 发现失败，2 用法错误或有输入未能读取。",
     ),
+    "diff": (
+        "Show why ACL matched a single-op call to no loaded model.\n\n"
+        "Interactive on a terminal. Exit status: 0 no refused call, 1 some, 2 as for explain.",
+        "显示 ACL 单算子调用为何匹配不到已加载的模型。\n\n"
+        "在终端中以交互方式显示。退出码：0 没有匹配失败，1 有匹配失败，2 同 explain。",
+    ),
+    "plain": ("Print a table, even on a terminal.", "即使在终端中也只打印表格。"),
     "paths": (
         "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "
         "else the newest run under the CANN log root.",

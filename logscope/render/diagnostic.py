@@ -31,16 +31,16 @@ class Diagnostic:
             rows.append([])
         return rows + self._verdict(report)
 
-    def notices(self, report: Report) -> list[Row]:
+    def notices(self, inputs: list[Input], notices: list[str]) -> list[Row]:
         rows: list[Row] = []
-        skipped = [entry for entry in report.inputs if entry.skipped]
+        skipped = [entry for entry in inputs if entry.skipped]
         harmless = [entry for entry in skipped if not entry.unread]
         shown = harmless if self._verbose else harmless[:_SKIPPED_SHOWN]
         for entry in (*(entry for entry in skipped if entry.unread), *shown):
             rows += self._skipped(entry)
         if hidden := len(harmless) - len(shown):
             rows += self._notice("skipped", self._say("more-findings", n=hidden))
-        for notice in report.notices:
+        for notice in notices:
             rows += self._notice("note", notice)
         return rows
 

@@ -4,11 +4,13 @@ import os
 import shutil
 import sys
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
 from logscope.render.layout import Row
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
     from rich.progress import Progress
 
 _NARROWEST, _WIDEST = 40, 100
@@ -31,6 +33,17 @@ def write(rows: list[Row], stream: TextIO) -> None:
     else:
         stream.writelines("".join(text for text, _ in row).rstrip() + "\n" for row in rows)
     stream.flush()
+
+
+def draw(parts: "Iterable[RenderableType]") -> None:
+    """For results that hold a Rich table."""
+    from rich.console import Console
+
+    console = Console(width=terminal_width())
+    with console.capture() as captured:  # Rich would end the program at a closed pipe
+        for part in parts:
+            console.print(part, crop=False)
+    sys.stdout.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
 class ProgressBar:

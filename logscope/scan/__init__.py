@@ -2,5 +2,6 @@
 
 from logscope.scan.lines import Line, Lines
 from logscope.scan.scanner import Scanner
+from logscope.scan.watch import Watch
 
-__all__ = ["Line", "Lines", "Scanner"]
+__all__ = ["Line", "Lines", "Scanner", "Watch"]

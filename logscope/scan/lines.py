@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from logscope.scan.blocks import cut_blocks
 from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
+from logscope.scan.watch import Page, Watch
 
 _EDGE_BYTES = 8192
 
@@ -18,7 +19,10 @@ class Line(NamedTuple):
 class Lines:
     """Yields each line that holds a trigger, and each up to `horizon`, which the reader moves."""
 
-    def __init__(self, scanner: Scanner, chunks: Iterator[bytes], only_records: bool) -> None:
+    def __init__(
+        self, scanner: Scanner, watch: Watch, file: str, chunks: Iterator[bytes], only_records: bool
+    ) -> None:
+        self._watch, self._file = watch, file
         self.horizon = 0
         self.size = 0
         self._blocks = scanner.scan(cut_blocks(chunks), only_records)
@@ -29,6 +33,7 @@ class Lines:
         for block in self._blocks:
             self._head = self._head or block.data[:_EDGE_BYTES]
             self._tail = self._tail[-_EDGE_BYTES:] + block.data[-_EDGE_BYTES:]
+            self._watch.add(Page(self._file, before, block))
             number = end = 0
             for hit_number, start, hit_end, repeats in block.hits:
                 if before + number < self.horizon:
@@ -38,6 +43,7 @@ class Lines:
             yield from self._follow(block, before + number, end, len(block.data))
             before += block.lines
             self.size += len(block.data)
+        self._watch.end_file()
 
     def edges(self) -> tuple[str, str]:
         """The text at the start and at the end of a stream that has been read."""

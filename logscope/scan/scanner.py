@@ -27,6 +27,7 @@ class Block(NamedTuple):
     lines: int
     hits: list[Hit]
     only_records: bool
+    watched: bool  # it holds a watched trigger
 
 
 class Scanner:
@@ -35,9 +36,13 @@ class Scanner:
     Anywhere else, all the triggers are searched for, at a twentieth of that speed.
     """
 
-    def __init__(self, triggers: Iterable[str], record_triggers: Iterable[str]) -> None:
-        self._triggers = frozenset(triggers)
-        self._record_triggers = frozenset(record_triggers)
+    def __init__(
+        self, triggers: Iterable[str], record_triggers: Iterable[str], watched: Iterable[str]
+    ) -> None:
+        """A `watched` trigger makes no hit: it only marks its block for a second look."""
+        self._watched = tuple(watched)
+        self._triggers = tuple(dict.fromkeys(triggers))
+        self._record_triggers = tuple(dict.fromkeys(record_triggers))
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -76,16 +81,19 @@ class Scanner:
 
     def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
         triggers = self._record_triggers if only_records else self._triggers
-        matcher = _matcher(triggers, len(data) >= _PIECE_BYTES)
-        hits, number, end = [], 0, 0
-        for _, at, _ in matcher.find_matches_as_indexes(data):
-            if at >= end:
+        search = matcher(triggers + self._watched, len(data) >= _PIECE_BYTES)
+        hits, number, end, watched = [], 0, 0, False
+        for index, at, _ in search.find_matches_as_indexes(data):
+            if index >= len(triggers):
+                watched = True
+            elif at >= end:
                 start = data.rfind(b"\n", 0, at) + 1
                 if start:
                     number += 1 if start == end + 1 else stringzilla.count(data, b"\n", end, start)
                 end = line_end(data, at)
                 hits.append((number, start, end, 1))
-        return Block(data, lines, list(thin(data, hits)) if only_records else hits, only_records)
+        hits = list(thin(data, hits)) if only_records else hits
+        return Block(data, lines, hits, only_records, watched)
 
 
 def line_end(data: bytes, at: int) -> int:
@@ -94,7 +102,7 @@ def line_end(data: bytes, at: int) -> int:
 
 
 @cache
-def _matcher(triggers: frozenset[str], long_input: bool) -> BytesAhoCorasick:
+def matcher(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
     return BytesAhoCorasick(
         [trigger.encode() for trigger in triggers],
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it

@@ -1,0 +1,127 @@
+"""Sort the lines about op models into each process's maps, its refusals and its calls."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+
+from logscope.opmatch.maps import Maps
+from logscope.opmatch.passages import Entry, Passage, read_entry, read_passage
+from logscope.opmatch.refusals import FINAL, NOT_STATIC, Refusal, models_used_before, read_refusal
+from logscope.parse.filenames import is_cann_log
+from logscope.scan.watch import Page, Place
+
+MOST_MODELS = 100_000
+MOST_REFUSALS = 1000
+MOST_CALLS = 50_000
+
+# The rest of a call's line, and any lines pasted under it.
+_CALL_TEXT = (
+    rb"aclOp =( ?OpType: [^\n]*(?:\n[^\[\n][^\n]*Desc\[[^\n]*|\n[# ]*Attr: [^\n]*)*|\s*\n.*)"
+)
+_CALL_MARKS = (b"ExecuteAsync ", b"ExecuteAsync::", b"ExecuteAsyncV2::")
+_COMPILE_MARKS = (b"aclopCompile::", b"aclopCompileV2::")
+_FIRST_INIT = re.compile(r"successfully execute aclInit(?!, aclInitRefCount is (?!1\b))")
+_ANSWERS = (b"model success", b"memory success", b"aclOpMap success", b"fail from static map")
+
+Process = tuple[str, int | None]  # a folder, since hosts and containers share pids, and a pid
+
+
+class Call:
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self.count = 0
+
+
+def process_of(entry: Entry) -> Process:
+    return entry.file.rpartition("/")[0] if is_cann_log(entry.file) else "", entry.pid
+
+
+class Gathered:
+    def __init__(self) -> None:
+        self.maps: defaultdict[Process, Maps] = defaultdict(Maps)
+        self.refusals: dict[Hashable, Refusal] = {}
+        self.calls: dict[bytes, Call] = {}
+        self.answered = False  # some line says how a lookup went, so the replay need not
+        self.lost: Counter[str] = Counter()  # what went past a limit
+        self.models = 0
+        self._used: dict[Process, set[str]] = {}
+
+    def see(self, place: Place) -> None:
+        entry = read_entry(place)
+        text, maps = entry.text, self.maps[process_of(entry)]
+        if "Register model" in text or "Map::Insert IN" in text or "Insert success" in text:
+            self._load(place, entry, maps)
+        elif FINAL.search(text) or NOT_STATIC in text:
+            self.answered = True
+            if entry.level not in ("WARNING", "INFO", "DEBUG") and "[WARNING]" not in text:
+                self._refuse(place, entry)
+        elif "into HashMap success" in text:
+            maps.note_stored(entry)
+        elif "cnt is " in text:
+            maps.note_count(entry)
+        elif "Map::Aging IN" in text:
+            maps.note_eviction(entry)
+        elif "The model is " in text or "Insert modeldef" in text:
+            maps.note_kind(entry, "dynamic shape" in text)
+        elif _FIRST_INIT.search(text):
+            maps.starts.append(entry)
+        elif "execute aclopSetModelDir" in text or "No model is loaded" in text:
+            maps.loads.append(entry)
+
+    def _load(self, place: Place, entry: Entry, maps: Maps) -> None:
+        if self.models >= MOST_MODELS:
+            self.lost["models"] += "Register model" in entry.text
+        elif passage := read_passage(place, entry):
+            before = maps.size
+            (maps.register if "Register model" in entry.text else maps.insert)(passage)
+            self.models += maps.size - before
+
+    def _refuse(self, place: Place, entry: Entry) -> None:
+        if not (refusal := read_refusal(place, entry)):
+            return
+        process = process_of(entry)
+        maps = self.maps[process]
+        key = process, len(maps.starts), refusal.call.text if refusal.call else refusal.op_type
+        if known := self.refusals.get(key):
+            known.count += 1
+        elif len(self.refusals) < MOST_REFUSALS:
+            self.refusals[key] = refusal
+            if refusal.call and process not in self._used:
+                self._used[process] = models_used_before(place, entry)
+            refusal.past_limit = bool(self.lost["models"])
+            refusal.models_used = self._used.get(process, set())
+        else:
+            self.lost["refusals"] += 1
+
+    def index_calls(self, page: Page, compiles: bool) -> None:
+        """Count each distinct call. Only its first line is read as a line."""
+        for mark in (*_CALL_MARKS, *(_COMPILE_MARKS if compiles else ())):
+            is_echo = mark in _CALL_MARKS[1:]  # of the execute line after it, where there is one
+            if mark + b"aclOp" not in page.data:
+                continue
+            counts = Counter(re.findall(re.escape(mark) + _CALL_TEXT, page.data))
+            kind = b"compile" if mark in _COMPILE_MARKS else b""
+            fresh = [text for text in counts if kind + text not in self.calls]
+            room = MOST_CALLS - len(self.calls)
+            self.lost["calls"] += max(len(fresh) - room, 0)
+            offsets, at = [], 0
+            for text in fresh[:room]:  # in the order of their first lines
+                at = page.data.find(mark + b"aclOp =" + text, at)
+                offsets.append(at)
+            for text, place in zip(fresh, page.places(offsets), strict=False):
+                if passage := read_passage(place, read_entry(place)):
+                    self.calls[kind + text] = Call(passage)
+            for text, count in counts.items():
+                if (call := self.calls.get(kind + text)) and not (is_echo and call.count):
+                    call.count += count
+
+    def forget(self, files: set[str]) -> None:
+        """Leave out the files of other runs."""
+        self.refusals = {k: r for k, r in self.refusals.items() if r.entry.file not in files}
+        self.calls = {k: c for k, c in self.calls.items() if c.passage.entry.file not in files}
+        for maps in self.maps.values():
+            for models in maps.models.values():
+                models[:] = [model for model in models if model.first.file not in files]
+
+    def look_for_answers(self, page: Page) -> None:
+        self.answered = self.answered or any(answer in page.data for answer in _ANSWERS)

@@ -1,0 +1,43 @@
+"""Watch logs for op models and refused calls, at no cost to a log that has none."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from logscope.scan.watch import Page, Place
+
+if TYPE_CHECKING:
+    from logscope.opmatch.gather import Gathered
+
+_LONGEST_PASTE = 1 << 16
+
+
+class OpLog:
+    """Calls are far too many to parse, so a refusal looks back for its own."""
+
+    triggers = (
+        *("Register model", "AclOpMap::", "RangeMap::", "The model is ", "Insert modeldef"),
+        *("execute aclInit", "execute aclopSetModelDir", "No model is loaded"),
+        *("fail from static map", "failed to match model", "must be static when executing"),
+    )
+
+    def __init__(self, every_call: bool = False) -> None:
+        self.used = False
+        self._every_call = every_call
+
+    @cached_property
+    def gathered(self) -> "Gathered":
+        from logscope.opmatch.gather import Gathered
+
+        self.used = True
+        return Gathered()
+
+    def see(self, place: Place) -> None:
+        self.gathered.see(place)
+
+    def skim(self, page: Page) -> None:
+        """Index calls for browsing, or for the replay to judge where the log has no verdicts."""
+        pasted = len(page.data) < _LONGEST_PASTE and b"aclOp =" in page.data
+        if self._every_call or pasted or (self.used and self.gathered.models):
+            self.gathered.look_for_answers(page)
+            if self._every_call or not self.gathered.answered:
+                self.gathered.index_calls(page, compiles=self._every_call)

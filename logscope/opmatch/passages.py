@@ -1,0 +1,146 @@
+"""Lift a descriptor out of a log, whether it is on one line, pasted over many, or cut."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from logscope.parse.descriptors import Op, is_closed, op_type_of, parse_op
+from logscope.parse.prefixes import read_prefix
+from logscope.parse.records import find_header
+from logscope.parse.unwrap import LONGEST_LINE, unwrap
+from logscope.scan.watch import Place
+
+RECORD_BYTES = 1022
+_PIECE_BYTES = 800
+_PIECE = "DebugString: "
+_MOST_LINES_BACK = 5000
+_MOST_PASTED_LINES = 2000
+_LONGEST_TEXT = 64 * LONGEST_LINE
+_THREAD = re.compile(r"(?: ?\[[^\]]*\])* ?(\d+) ")
+_START = re.compile(r"\[OpModelDef\]|OpType:")
+_PART = re.compile(r"[#>/*\s]*((?:In|Out)putDesc\[|Attr:|OpType:|\[OpModelDef\])")
+_WRAPPED = re.compile(r"[=\[\]{}]|isStatic|^\s*\d\s*$")
+
+
+class Entry(NamedTuple):
+    """A line, with who wrote it. A paste may have lost all but the text."""
+
+    file: str
+    line: int
+    text: str
+    level: str = ""
+    pid: int | None = None
+    thread: str = ""
+    time: str = ""
+    cut: bool | None = None
+
+    def precedes(self, other: "Entry") -> bool:
+        if self.file == other.file:
+            return self.line < other.line
+        return self.time <= other.time or not other.time
+
+
+class Passage:
+    """A descriptor, and the lines that it was read from."""
+
+    def __init__(self, entry: Entry, text: str, cut: bool | None, more: list[Entry]) -> None:
+        self.entry = entry
+        self.text = text
+        self.cut = cut
+        self.more = more
+
+    @property
+    def lines(self) -> list[Entry]:
+        return sorted([self.entry, *self.more], key=lambda entry: entry.line)
+
+    @cached_property
+    def op_type(self) -> str:
+        return op_type_of(self.text)
+
+    @cached_property
+    def op(self) -> Op:
+        op = parse_op(self.text, self.cut)
+        assert op  # a passage is made only of a text that names its op type
+        return op
+
+
+def read_entry(place: Place) -> Entry:
+    text = place.text[:_LONGEST_TEXT]
+    header = find_header(text)
+    if '{"' in text[: header.start() if header else 80] or "\\[" in text:  # JSON or Markdown
+        text = " ".join(next(unwrap(text)))
+        header = find_header(text)
+    if not header:
+        return Entry(place.file, place.number, text)
+    thread = _THREAD.match(text, header.end())
+    size = len(text[header.start() :].encode())
+    # An editor trims the space at a cut, and half a character is read as three bytes.
+    cut = 0 <= size - RECORD_BYTES <= 2 or (size == RECORD_BYTES - 1 and text[-1] not in " }")
+    pid = int(header["pid"]) if header["pid"] else None
+    tid = thread[1] if thread else ""
+    return Entry(place.file, place.number, text, header["level"], pid, tid, header["time"], cut)
+
+
+def own_lines_before(place: Place, entry: Entry) -> Iterator[tuple[Place, Entry]]:
+    """What the same thread logged earlier, nearest first, and what nobody is known to have."""
+    folder = entry.file.rpartition("/")[0]
+    for earlier in islice(place.before(), _MOST_LINES_BACK):
+        found = read_entry(earlier)
+        if found.file != entry.file and not (
+            found.file.rpartition("/")[0] == folder and found.precedes(entry)
+        ):
+            return
+        anyone = found.pid is None or entry.pid is None
+        if anyone or (found.pid == entry.pid and found.thread == entry.thread):
+            yield earlier, found
+
+
+def read_passage(place: Place, entry: Entry) -> Passage | None:
+    start = _START.search(entry.text)
+    text = entry.text[start.start() :] if start else ""
+    more, cut = [], entry.cut
+    if cut and text.startswith("OpType:") and (more := _pieces(place, entry, text)):
+        parts = [piece.text.partition(_PIECE)[2].encode() for piece in more]
+        joined = b"".join(part.ljust(_PIECE_BYTES) for part in parts[:-1]) + parts[-1]
+        text, cut = joined.decode(), len(parts[-1]) >= _PIECE_BYTES and not joined.endswith(b"}")
+    elif not cut and not is_closed(text):
+        text, more = _with_pasted_lines(place, text)
+        cut = None if more else cut
+    return Passage(entry, text, cut, more) if op_type_of(text) else None
+
+
+def _pieces(place: Place, entry: Entry, text: str) -> list[Entry]:
+    """At DEBUG level a long descriptor is also written in pieces, just before its cut record."""
+    pieces: list[Entry] = []
+    for _, earlier in own_lines_before(place, entry):
+        if earlier.pid is None:
+            continue
+        _, is_piece, body = earlier.text.partition(_PIECE)
+        if not is_piece:
+            break
+        pieces.insert(0, earlier)
+        if body.startswith("OpType:"):
+            return pieces if len(pieces) > 1 and body[:400] == text[:400] else []
+    return []
+
+
+def _with_pasted_lines(place: Place, text: str) -> tuple[str, list[Entry]]:
+    more: list[Entry] = []
+    for later in islice(place.after(), _MOST_PASTED_LINES):
+        entry = read_entry(later)
+        line = entry.text
+        if not line.strip():
+            continue
+        part = _PART.match(line) or _PART.match(line, read_prefix(line).length)
+        restarts = "OpType:" in text and _START.search(line)
+        if entry.level or restarts or not (part or _WRAPPED.search(line)):
+            break
+        if not part and text.rstrip().endswith(("isConst = 0", '"')) and "putDesc" not in line:
+            break  # a whole call with no attrs, followed by the program's own output
+        text += f" {line[part.start(1) :]}" if part else line
+        more.append(entry)
+        if is_closed(text):
+            break
+    return text, more

@@ -1,0 +1,159 @@
+"""Rebuild what a process had loaded when it made a call, and rank those models against it."""
+
+import re
+from functools import cached_property
+
+from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches
+from logscope.opmatch.gather import Gathered, process_of
+from logscope.opmatch.maps import Maps, Model
+from logscope.opmatch.passages import Entry
+from logscope.opmatch.refusals import Refusal, is_compile
+from logscope.parse.descriptors import Op
+from logscope.parse.keys import Readings, common_reading, parse_key
+
+_INPUT_KEY = re.compile(r"inputDesc = (\S+\|)")
+
+Ranked = list[tuple[Model, list[Mismatch]]]
+
+
+class Replay:
+    def __init__(self, gathered: Gathered) -> None:
+        self.gathered = gathered
+        for maps in gathered.maps.values():
+            maps.settle()
+
+    @cached_property
+    def models(self) -> list[Model]:
+        groups = (group for maps in self.gathered.maps.values() for group in maps.models.values())
+        return [model for group in groups for model in group]
+
+    def lookup(self, refusal: Refusal) -> "Lookup":
+        """A line that lost its header may be any process's."""
+        process = process_of(refusal.entry)
+        maps = [
+            maps
+            for (folder, pid), maps in self.gathered.maps.items()
+            if None in (pid, process[1])
+            or (pid == process[1] and (folder == process[0] or not (folder and process[0])))
+        ]
+        return Lookup(refusal, maps)
+
+
+class Lookup:
+    """One call, and the maps as they stood."""
+
+    def __init__(self, refusal: Refusal, maps: list[Maps]) -> None:
+        self.refusal = refusal
+        self._maps = maps
+        self._entry = entry = refusal.entry
+        starts = [start for one in maps for start in one.starts if start.precedes(entry)]
+        self._start = max(starts, key=lambda start: (start.time, start.line), default=None)
+
+    def models(self, op_type: str) -> list[Model]:
+        found = (model for maps in self._maps for model in maps.models.get(op_type, []))
+        return [model for model in found if self._in_this_life(model.first)]
+
+    @cached_property
+    def op_types(self) -> list[str]:
+        names = dict.fromkeys(name for maps in self._maps for name in maps.models)
+        return [name for name in names if self.models(name)]
+
+    def is_evicted(self, model: Model) -> bool:
+        return bool(model.evicted and model.evicted.precedes(self._entry))
+
+    @property
+    def from_the_start(self) -> bool:
+        """Whether the log shows every model that the process loaded."""
+        loads = (load for maps in self._maps for load in maps.loads)
+        begun = self._start or any(self._in_this_life(load) for load in loads)
+        return bool(begun) and not self.models_are_missing
+
+    @cached_property
+    def models_are_missing(self) -> bool:
+        """ACL counted more than were logged, or matched one that was not."""
+        if self.refusal.past_limit or any(maps.most_held > maps.size for maps in self._maps):
+            return True
+        unknown = self.refusal.models_used.difference(*(maps.paths for maps in self._maps))
+        return bool(unknown) and not any("" in maps.paths for maps in self._maps)
+
+    @cached_property
+    def input_keys(self) -> list[list[Readings]]:
+        keys = (_INPUT_KEY.search(hint.text) for hint in self.refusal.hints)
+        return [parsed for key in keys if key and (parsed := parse_key(key[1]))]
+
+    @cached_property
+    def call(self) -> Op | None:
+        """Failing the call's own line, the key of a failed lookup describes its inputs."""
+        if self.refusal.call:
+            return self.refusal.call.op
+        if not self.input_keys:
+            return None
+        inputs = tuple(common_reading(readings) for readings in self.input_keys[-1])
+        # The retry may have made a host tensor const before the key was printed.
+        inputs = tuple(t._replace(is_const=None) if t.memtype == 1 else t for t in inputs)
+        return Op(self.refusal.op_type, inputs, (), {}, "", True, False, False)
+
+    @cached_property
+    def release(self) -> Release:
+        verdict = self.refusal.verdict.text if self.refusal.verdict else ""
+        hints = "\n".join(hint.text for hint in self.refusal.hints)
+        if "MatchOpModel opName" in verdict or any(maps.hashed for maps in self._maps):
+            return Release(hashed=True, compares_ranges=True, retries_const=True)
+        by_hash, by_key = "hashMap_ is empty" in hints, "Match op " in hints
+        has_fuzz = any(m.op.fuzz is not None for m in self.models(self.refusal.op_type)[:1])
+        retried = self._retried()
+        return Release(
+            hashed=False if by_hash or by_key else None,
+            compares_ranges=True if by_hash else False if by_key else None,
+            retries_const=True if retried is None and has_fuzz else retried,
+        )
+
+    def _retried(self) -> bool | None:
+        """A dynamic lookup's last key shows host tensors as const if they were retried so."""
+        hosts = [[t[0] for t in key if t[0].memtype == 1] for key in self.input_keys]
+        if not hosts or not hosts[-1]:
+            return None
+        if all(tensor.is_const for tensor in hosts[-1]):
+            return True
+        last = self.input_keys[-1]
+        dynamic = any(min(r.shape or (0,)) < 0 for readings in last for r in readings)
+        return False if dynamic else None
+
+    def compare(self, model: Model) -> list[Mismatch]:
+        call = self.refusal.call
+        compiling = bool(call and is_compile(call))
+        if not self.call:
+            return []
+        return mismatches(model.op, model.dynamic, self.call, self.release, compiling)
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        return self.rank()
+
+    def rank(self) -> Ranked:
+        """The models of the call's op type, closest first."""
+        # Of equals, the newest is the likeliest to have been made for this call.
+        newest_first = reversed(self.models(self.refusal.op_type))
+        compared = [(model, self.compare(model)) for model in newest_first]
+        return sorted(compared, key=lambda pair: self._distance(*pair))
+
+    def _distance(self, model: Model, found: list[Mismatch]) -> tuple[object, ...]:
+        certain = [mismatch for mismatch in found if mismatch.certain]
+        # A count stands for the tensors that could not be paired.
+        weight = sum(m.size if m.field.endswith("Count") else 1 for m in certain)
+        catch_all = sum(t.shape == UNKNOWN_RANK for t in model.op.inputs)
+        return (
+            weight,
+            len({mismatch.field for mismatch in certain}),
+            sum(mismatch.size for mismatch in certain),
+            len(found),
+            # One that fits and is gone explains more than one that fits and is there.
+            self.is_evicted(model) == bool(certain),
+            catch_all,
+        )
+
+    def _in_this_life(self, entry: Entry) -> bool:
+        """A container gives each run the same pid, and a paste keeps no order."""
+        if entry.pid is None or self._entry.pid is None:
+            return True
+        return entry.precedes(self._entry) and (not self._start or self._start.precedes(entry))

@@ -1,0 +1,35 @@
+"""Where in a descriptor's line a field is written."""
+
+import re
+
+from logscope.findings import Span
+from logscope.parse import Event
+from logscope.parse.records import parse_record
+
+_VALUE = r"(?:\[\[.*?\]\]|\[[^\]]*\]|[^\s,}]+)"
+_SPELLINGS = {"constValue": r"Const data = [-\d,]*|memtype = \d, isConst = \d"}
+_TENSOR_END = re.compile(r"\s*,? ?(?:(?:In|Out)putDesc\[|Attr: |$)")
+
+
+def message_span(text: str) -> Span:
+    record = parse_record(Event("", 0, text, text))
+    return (text.rfind(record.message) if record and record.message else 0), len(text)
+
+
+def field_span(text: str, where: str, field: str) -> tuple[Span, Span] | None:
+    """The tensor or the attrs, and the field within them."""
+    part, _, index = where.partition("[")
+    if part == "attr":
+        start, end = text.find("Attr: {"), len(text)
+        pattern = rf"(?<=[{{ ]){re.escape(index[:-1])} = {_VALUE}"
+    else:
+        label = f"{part.title()}Desc[{index}"
+        start = text.find(label) if index else -1
+        ending = _TENSOR_END.search(text, start + len(label))
+        end = ending.start() if ending else len(text)
+        pattern = _SPELLINGS.get(field, rf"\b{field} = {_VALUE}")
+    if start < 0:
+        return None
+    marks = [found.span() for found in re.compile(pattern).finditer(text, start, end)]
+    mark = marks[-1 if field == "constValue" else 0] if marks else None
+    return ((start, end), mark or (start, start + 4)) if mark or part == "attr" else None

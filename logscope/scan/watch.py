@@ -1,0 +1,127 @@
+"""Show other readers the quiet lines that they care about, with a way to look around each."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Protocol
+
+import stringzilla
+
+from logscope.scan.scanner import Block, line_end, matcher
+
+LOOK_BACK_BYTES = 1 << 22
+_LOOK_AHEAD_BYTES = 1 << 16
+
+
+class Page:
+    """A block that knows where it lies."""
+
+    __slots__ = ("data", "file", "lines", "lines_before", "next", "previous", "promising")
+
+    def __init__(self, file: str, lines_before: int, block: Block) -> None:
+        self.file = file
+        self.lines_before = lines_before
+        self.data = block.data
+        self.lines = block.lines
+        self.promising = block.watched or bool(block.hits)
+        self.previous: Page | None = None
+        self.next: Page | None = None
+
+    def places(self, offsets: list[int]) -> Iterator["Place"]:
+        """The line around each of the ascending offsets, once."""
+        number, end = self.lines_before, 0
+        for at in offsets:
+            if at >= end:
+                start = self.data.rfind(b"\n", 0, at) + 1
+                number += stringzilla.count(self.data, b"\n", end, start) if start else 0
+                end = line_end(self.data, at)
+                yield Place(self, number, start, end)
+
+
+class Place:
+    """A line. It holds its block in memory, so keep what you read from it and not the place."""
+
+    __slots__ = ("_end", "_page", "_start", "number")
+
+    def __init__(self, page: Page, number: int, start: int, end: int) -> None:
+        self.number = number
+        self._page, self._start, self._end = page, start, end
+
+    @property
+    def file(self) -> str:
+        return self._page.file
+
+    @property
+    def text(self) -> str:
+        return self._page.data[self._start : self._end].decode(errors="replace").rstrip("\r")
+
+    def before(self) -> Iterator["Place"]:
+        """The lines above, nearest first. They go on into the file before, as rotation needs."""
+        page, number, end = self._page, self.number - 1, self._start - 1
+        while True:
+            while end > 0:
+                start = page.data.rfind(b"\n", 0, end) + 1
+                yield Place(page, number, start, end)
+                number, end = number - 1, start - 1
+            if page.previous is None:
+                return
+            page = page.previous
+            number, end = page.lines_before + page.lines, len(page.data)
+
+    def after(self) -> Iterator["Place"]:
+        page: Page | None = self._page
+        number, end = self.number, self._end
+        while page:
+            while end < len(page.data):
+                number, start, end = number + 1, end + 1, line_end(page.data, end + 1)
+                yield Place(page, number, start, end)
+            page, end = page.next, 0
+
+
+class Watcher(Protocol):
+    @property
+    def triggers(self) -> tuple[str, ...]: ...
+
+    def see(self, place: Place) -> None:
+        """A line that holds one of the triggers."""
+
+    def skim(self, page: Page) -> None:
+        """Every block, after its lines were seen."""
+
+
+class Watch:
+    """Keeps the last few blocks, so that a pipe can be looked back in as a file can."""
+
+    def __init__(self, *watchers: Watcher) -> None:
+        self.triggers = [trigger for watcher in watchers for trigger in watcher.triggers]
+        self._watchers = watchers
+        self._seen: deque[Page] = deque()
+        self._waiting: deque[Page] = deque()
+        self._seen_bytes = self._waiting_bytes = 0
+
+    def add(self, page: Page) -> None:
+        if self._waiting:
+            self._waiting[-1].next = page
+        page.previous = (self._waiting or self._seen or [None])[-1]
+        self._waiting.append(page)
+        self._waiting_bytes += len(page.data)
+        while self._waiting_bytes - len(self._waiting[0].data) >= _LOOK_AHEAD_BYTES:
+            self._show_oldest()
+
+    def end_file(self) -> None:
+        while self._waiting:
+            self._show_oldest()
+
+    def _show_oldest(self) -> None:
+        page = self._waiting.popleft()
+        self._waiting_bytes -= len(page.data)
+        for watcher in self._watchers:
+            if page.promising:
+                found = matcher(watcher.triggers, True).find_matches_as_indexes(page.data)
+                for place in page.places([at for _, at, _ in found]):
+                    watcher.see(place)
+            watcher.skim(page)
+        self._seen.append(page)
+        self._seen_bytes += len(page.data)
+        while self._seen_bytes - len(self._seen[0].data) > LOOK_BACK_BYTES:
+            self._seen_bytes -= len(self._seen.popleft().data)
+            self._seen[0].previous = None
