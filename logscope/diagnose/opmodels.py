@@ -24,7 +24,8 @@ def with_replay(
         own = [f for f in waiting if f.location == finding.location or f.op_type == op_type]
         own.sort(key=lambda failure: not failure.differences)
         # With no descriptor to show, the rule has said all that is known.
-        if any(failure.differences or failure.refusal.call or failure.models for failure in own):
+        vague = finding.id != "op-model-shape-not-static"
+        if any(f.differences or (vague and (f.call or f.models)) for f in own):
             merged += (_in_place_of(finding, failure, language) for failure in own)
             waiting = [failure for failure in waiting if all(failure is not f for f in own)]
             replayed |= {failure.op_type for failure in own}

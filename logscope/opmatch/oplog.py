@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from logscope.parse.unwrap import unwrap
 from logscope.scan.watch import Page, Place
 
 if TYPE_CHECKING:
@@ -32,7 +33,11 @@ class OpLog:
         return Gathered()
 
     def see(self, place: Place) -> None:
-        self.gathered.see(place)
+        text = place.text
+        escaped = text.count("\\n") > 1  # a whole log in one field of another
+        lines = [line for write in unwrap(text) for line in write] if escaped else []
+        for one in place.unfolded(lines).holding(self.triggers) if escaped else [place]:
+            self.gathered.see(one)
 
     def skim(self, page: Page) -> None:
         """Index calls for browsing, or for the replay to judge where the log has no verdicts."""

@@ -37,7 +37,7 @@ class Entry(NamedTuple):
     cut: bool | None = None
 
     def precedes(self, other: "Entry") -> bool:
-        if self.file == other.file:
+        if self.file == other.file and self.line != other.line:
             return self.line < other.line
         return self.time <= other.time or not other.time
 

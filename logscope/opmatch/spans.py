@@ -6,6 +6,7 @@ from logscope.findings import Span
 from logscope.parse import Event
 from logscope.parse.records import parse_record
 
+_ROW = 70
 _VALUE = r"(?:\[\[.*?\]\]|\[[^\]]*\]|[^\s,}]+)"
 _SPELLINGS = {"constValue": r"Const data = [-\d,]*|memtype = \d, isConst = \d"}
 _TENSOR_END = re.compile(r"\s*,? ?(?:(?:In|Out)putDesc\[|Attr: |$)")
@@ -13,11 +14,12 @@ _TENSOR_END = re.compile(r"\s*,? ?(?:(?:In|Out)putDesc\[|Attr: |$)")
 
 def message_span(text: str) -> Span:
     record = parse_record(Event("", 0, text, text))
-    return (text.rfind(record.message) if record and record.message else 0), len(text)
+    start = text.rfind(record.message) if record and record.message else 0
+    return start, len(text.partition(" Please make sure")[0])
 
 
 def field_span(text: str, where: str, field: str) -> tuple[Span, Span] | None:
-    """The tensor or the attrs, and the field within them."""
+    """The part worth showing, and the field within it."""
     part, _, index = where.partition("[")
     if part == "attr":
         start, end = text.find("Attr: {"), len(text)
@@ -32,4 +34,8 @@ def field_span(text: str, where: str, field: str) -> tuple[Span, Span] | None:
         return None
     marks = [found.span() for found in re.compile(pattern).finditer(text, start, end)]
     mark = marks[-1 if field == "constValue" else 0] if marks else None
-    return ((start, end), mark or (start, start + 4)) if mark or part == "attr" else None
+    if not mark:
+        return ((start, end), (start, start + len("Attr"))) if part == "attr" else None
+    # The fields after it, as far as they fit on one row.
+    last_comma = text.rfind(",", mark[1], mark[0] + _ROW)
+    return (mark[0], end if end - mark[0] <= _ROW else max(last_comma, mark[1])), mark

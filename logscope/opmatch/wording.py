@@ -138,7 +138,7 @@ def _quote(entry: Entry) -> Evidence:
 
 
 def _quote_field(passage: Passage, difference: Difference | None) -> Evidence:
-    """The line of the descriptor that shows the field, from its tensor on."""
+    """The line of the descriptor that shows the field."""
     for entry in (passage.entry, *passage.more):
         if difference and (found := field_span(entry.text, difference.where, difference.field)):
             focus, mark = found

@@ -90,7 +90,7 @@ PHRASES: Phrases = {
         "另有 {n} 处差异，可用 `logscope diff` 查看",
     ),
     "closest-of": (
-        "the closest of {n:,} models of this type; `logscope diff` shows them side by side",
+        "the closest of {n:,} models of this type; see `logscope diff`",
         "这是同类型的 {n:,} 个模型中最接近的一个，可用 `logscope diff` 逐项对比",
     ),
     "no-verdict": (

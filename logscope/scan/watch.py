@@ -15,7 +15,7 @@ _LOOK_AHEAD_BYTES = 1 << 16
 class Page:
     """A block that knows where it lies."""
 
-    __slots__ = ("data", "file", "lines", "lines_before", "next", "previous", "promising")
+    __slots__ = ("data", "file", "lines", "lines_before", "next", "previous", "promising", "step")
 
     def __init__(self, file: str, lines_before: int, block: Block) -> None:
         self.file = file
@@ -23,8 +23,13 @@ class Page:
         self.data = block.data
         self.lines = block.lines
         self.promising = block.watched or bool(block.hits)
+        self.step = 1  # 0 for lines that were escaped into one, whose number they share
         self.previous: Page | None = None
         self.next: Page | None = None
+
+    def holding(self, triggers: tuple[str, ...]) -> Iterator["Place"]:
+        found = matcher(triggers, True).find_matches_as_indexes(self.data)
+        return self.places([at for _, at, _ in found])
 
     def places(self, offsets: list[int]) -> Iterator["Place"]:
         """The line around each of the ascending offsets, once."""
@@ -32,7 +37,9 @@ class Page:
         for at in offsets:
             if at >= end:
                 start = self.data.rfind(b"\n", 0, at) + 1
-                number += stringzilla.count(self.data, b"\n", end, start) if start else 0
+                number += (
+                    stringzilla.count(self.data, b"\n", end, start) * self.step if start else 0
+                )
                 end = line_end(self.data, at)
                 yield Place(self, number, start, end)
 
@@ -54,14 +61,21 @@ class Place:
     def text(self) -> str:
         return self._page.data[self._start : self._end].decode(errors="replace").rstrip("\r")
 
+    def unfolded(self, lines: list[str]) -> Page:
+        """The lines that this one holds, as a page of their own."""
+        data = "".join(f"\n{line}" for line in lines).encode(errors="replace")
+        page = Page(self.file, self.number, Block(data, 0, [], False, True))
+        page.step = 0
+        return page
+
     def before(self) -> Iterator["Place"]:
         """The lines above, nearest first. They go on into the file before, as rotation needs."""
-        page, number, end = self._page, self.number - 1, self._start - 1
+        page, number, end = self._page, self.number - self._page.step, self._start - 1
         while True:
             while end > 0:
                 start = page.data.rfind(b"\n", 0, end) + 1
                 yield Place(page, number, start, end)
-                number, end = number - 1, start - 1
+                number, end = number - page.step, start - 1
             if page.previous is None:
                 return
             page = page.previous
@@ -72,7 +86,7 @@ class Place:
         number, end = self.number, self._end
         while page:
             while end < len(page.data):
-                number, start, end = number + 1, end + 1, line_end(page.data, end + 1)
+                number, start, end = number + page.step, end + 1, line_end(page.data, end + 1)
                 yield Place(page, number, start, end)
             page, end = page.next, 0
 
@@ -115,10 +129,8 @@ class Watch:
         page = self._waiting.popleft()
         self._waiting_bytes -= len(page.data)
         for watcher in self._watchers:
-            if page.promising:
-                found = matcher(watcher.triggers, True).find_matches_as_indexes(page.data)
-                for place in page.places([at for _, at, _ in found]):
-                    watcher.see(place)
+            for place in page.holding(watcher.triggers) if page.promising else ():
+                watcher.see(place)
             watcher.skim(page)
         self._seen.append(page)
         self._seen_bytes += len(page.data)
