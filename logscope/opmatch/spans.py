@@ -6,7 +6,8 @@ from logscope.findings import Span
 from logscope.parse import Event
 from logscope.parse.records import parse_record
 
-_ROW = 70
+_ROW = 71
+_NEXT_FIELD = re.compile(r", \w+ = ")
 _VALUE = r"(?:\[\[.*?\]\]|\[[^\]]*\]|[^\s,}]+)"
 _SPELLINGS = {"constValue": r"Const data = [-\d,]*|memtype = \d, isConst = \d"}
 _TENSOR_END = re.compile(r"\s*,? ?(?:(?:In|Out)putDesc\[|Attr: |$)")
@@ -37,5 +38,6 @@ def field_span(text: str, where: str, field: str) -> tuple[Span, Span] | None:
     if not mark:
         return ((start, end), (start, start + len("Attr"))) if part == "attr" else None
     # The fields after it, as far as they fit on one row.
-    last_comma = text.rfind(",", mark[1], mark[0] + _ROW)
-    return (mark[0], end if end - mark[0] <= _ROW else max(last_comma, mark[1])), mark
+    ends = [found.start() for found in _NEXT_FIELD.finditer(text, mark[1], end)]
+    fitting = (at for at in (*ends, end) if at - mark[0] <= _ROW)
+    return (mark[0], max(fitting, default=mark[1])), mark
