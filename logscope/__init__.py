@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from logscope.api import Evidence, Finding, Input, Report, UsageError, diff, explain
+    from logscope.api import Evidence, Finding, Input, Report, UsageError, diff, explain, lookup
 
 __version__ = "0.1.0"
-__all__ = ["Evidence", "Finding", "Input", "Report", "UsageError", "diff", "explain"]
+__all__ = ["Evidence", "Finding", "Input", "Report", "UsageError", "diff", "explain", "lookup"]
 
 
 def __getattr__(name: str) -> object:

@@ -7,6 +7,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
-    for name in ("ASCEND_PROCESS_LOG_PATH", "ASCEND_WORK_PATH", "FORCE_COLOR", "NO_COLOR"):
+    for name in (
+        "ASCEND_PROCESS_LOG_PATH",
+        "ASCEND_WORK_PATH",
+        "FORCE_COLOR",
+        "NO_COLOR",
+        "ASCEND_HOME_PATH",
+        "LOGSCOPE_PATTERNS",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")

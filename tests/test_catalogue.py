@@ -5,7 +5,7 @@ import re
 import pytest
 import tomli
 
-from logscope.knowledge.library import PATTERNS, VOCABULARY
+from logscope.knowledge.places import PATTERNS, VOCABULARY
 
 FILES = sorted((PATTERNS / "codes").glob("*.toml"))
 CATEGORIES = set(tomli.loads(VOCABULARY.read_text("utf-8"))["advice"])

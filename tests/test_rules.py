@@ -9,27 +9,21 @@ from support import explain
 
 from logscope import phrases
 from logscope.knowledge import Rule, builtin_library, recognise
-from logscope.knowledge.checks import CHECKS
-from logscope.knowledge.derive import DERIVATIONS
-from logscope.knowledge.library import VOCABULARY, rule_files
-from logscope.knowledge.rules import ROLES
+from logscope.knowledge.library import rule_files
+from logscope.knowledge.places import CHECKS, VOCABULARY
 from logscope.knowledge.templates import facts_in, fill
+from logscope.knowledge.validation import faults_in
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.scan import Line
 
 
 def entries_in(files):
-    return [e for file in files for e in tomli.loads(file.read_text("utf-8")).get("rule", [])]
+    return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
 
 
 ENTRIES = entries_in(rule_files())
 CHECK_ENTRIES = entries_in(sorted(CHECKS.glob("*.toml")))
 WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
-FIELDS = {
-    *("id", "role", "category", "triggers", "match", "codes", "levels", "confidence", "key"),
-    *("explained_by", "borrows", "derive", "also", "teardown", "en", "zh"),
-    *("samples", "expect", "counter_samples"),
-}
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -50,21 +44,16 @@ def sentences(text):
     return [text["title"], text.get("cause", ""), *text.get("fixes", []), text.get("rerun", "")]
 
 
-def test_ids_and_codes_are_unique():
-    names = [name for e in ENTRIES + CHECK_ENTRIES for name in (e["id"], *e.get("codes", []))]
+def test_ids_are_unique():
+    names = [entry["id"] for entry in ENTRIES + CHECK_ENTRIES]
     assert len(names) == len(set(names))
 
 
 @each(ENTRIES)
 def test_entry_is_well_formed(entry):
-    assert set(entry) <= FIELDS
-    assert entry["role"] in ROLES
-    assert entry.get("category", "unknown") in WORDS["advice"]
-    assert "derive" not in entry or entry["derive"] in DERIVATIONS
-    assert "codes" in entry or entry["samples"]
-    if entry["role"] == "cause":
-        assert entry["category"]
-        assert "codes" in entry or entry["en"]["fixes"]
+    assert not next(faults_in(entry), None)
+    assert entry["samples"]
+    assert entry["role"] != "cause" or entry["en"]["fixes"]
     for name in set(entry.get("explained_by", [])) - {"*"}:
         probe = Rule(entry | {"explained_by": [name]})
         assert any(probe.yields_to(Rule(other)) for other in ENTRIES), name
@@ -106,8 +95,6 @@ def test_index_agrees_with_a_full_parse(entry):
     library = builtin_library()
     for trigger in entry.get("triggers", []):
         assert entry["id"] in [rule.id for rule in library.triggered_by(trigger)]
-    for code in entry.get("codes", []):
-        assert library.for_code(code.replace("*", "7777")).id == entry["id"]
 
 
 def test_record_triggers_stay_few_enough_for_simd():

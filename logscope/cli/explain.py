@@ -12,10 +12,13 @@ def explain(
     output: options.ReportFormat = options.Format.text,
     lang: options.Lang = None,
     encoding: options.Encoding = "utf-8",
+    patterns: options.Patterns = None,
     verbose: options.Verbose = False,
 ) -> None:
     language = choose_language(lang)
     targets = options.targets(paths, latest, language)
     with progress_bar(language) as progress:
-        report = api.explain(*targets, lang=language, encoding=encoding, progress=progress)
+        report = api.explain(
+            *targets, lang=language, encoding=encoding, progress=progress, patterns=patterns
+        )
     finish(report, output, language, verbose)

@@ -32,6 +32,10 @@ ReportFormat = Annotated[Format, typer.Option("--format", help=help_for("format"
 Lang = Annotated[str | None, typer.Option(metavar="en|zh", help=help_for("lang"))]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help=help_for("encoding"))]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help=help_for("verbose"))]
+Patterns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="DIR", envvar="LOGSCOPE_PATTERNS", help=help_for("patterns")),
+]
 Cann = Annotated[
     str | None,
     typer.Option(metavar="DIR", envvar="ASCEND_HOME_PATH", help=help_for("cann")),

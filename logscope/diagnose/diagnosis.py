@@ -11,6 +11,7 @@ from logscope.diagnose.runs import Lifetime, Run, lifetime, split_runs
 from logscope.diagnose.wording import to_finding
 from logscope.findings import Finding
 from logscope.knowledge import Library
+from logscope.knowledge.catalogue import catalogue
 from logscope.language import Language, say
 from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
@@ -31,7 +32,7 @@ class Diagnosis:
         self.op_log = OpLog(every_call)
         self._watch = Watch(self.op_log)
         self._scanner = Scanner(
-            (*TRIGGERS, *library.scan_triggers),
+            (*TRIGGERS, *library.scan_triggers, *catalogue().triggers),
             (*RECORD_TRIGGERS, *library.record_triggers),
             self._watch.triggers,
         )
@@ -64,6 +65,8 @@ class Diagnosis:
             if failed_runs and not _failed(drafts):
                 self._notice("newest-run-clean", time=_clock(runs[0]))
             drafts = _with_earlier_runs(drafts, earlier)
+        for rule in self._library.too_slow:
+            self._notice("rules.too-slow", rule=rule)
         if self._overflow:
             self._notice("too-many", n=self._overflow)
         findings = [to_finding(draft, self._language) for draft in drafts]

@@ -7,6 +7,7 @@ from functools import cached_property
 from logscope.diagnose.episodes import likeness
 from logscope.findings import Severity
 from logscope.knowledge import Clue, Rule
+from logscope.knowledge.catalogue import Code
 from logscope.knowledge.rules import ANYTHING
 from logscope.knowledge.vocabulary import guess_category
 
@@ -55,7 +56,7 @@ class Draft:
         return self.speaker.rule if self.speaker else None
 
     @property
-    def entry(self) -> Rule | None:
+    def entry(self) -> Code | None:
         """The entry for the cascade's most telling code."""
         return self.coded.entry if self.coded else None
 
@@ -87,6 +88,9 @@ class Draft:
             by_words
             or (entry and entry.category)
             or guess_category(event.origin if event.from_cann else "")
+            or guess_category(
+                event.text if event.kind == "record" and self.tier != Tier.ECHO else ""
+            )
             or ("outside-ascend" if plain_exception else "unknown")
         )
 

@@ -93,7 +93,7 @@ def _is_reason(clue: Clue) -> bool:
     event = clue.event
     if clue.rule:
         return False
-    if clue.code_names_cause and event.code[:1] == "E":
+    if clue.code_names_cause and clue.code[:1] == "E":
         return True
     if event.kind == "exception" and not event.message.startswith(("RuntimeError", "Exception")):
         return bool(event.message.partition(":")[2].strip()) or "." not in event.message

@@ -7,6 +7,7 @@ from logscope.diagnose.drafts import Draft, Tier
 from logscope.diagnose.secrets import mask
 from logscope.findings import Confidence, Evidence, Finding, Location
 from logscope.knowledge import Clue, Rule
+from logscope.knowledge.catalogue import Code
 from logscope.knowledge.templates import facts_in, fill, shorten
 from logscope.knowledge.vocabulary import advice
 from logscope.language import Language, say
@@ -14,6 +15,7 @@ from logscope.parse.filenames import is_cann_log
 
 _LONGEST_TITLE = 130
 _NAMES_SHOWN = 4
+_CAUSES_SHOWN = 2
 _READ_THE_PLOG = "logscope explain --latest"
 
 
@@ -27,12 +29,15 @@ class _Words(NamedTuple):
 
 def to_finding(draft: Draft, language: Language) -> Finding:
     root, speaker = draft.root, draft.speaker
-    facts = (speaker.facts if speaker else {}) | root.facts
+    printed = not root.has_text and root.entry and root.entry.match(root.event.message)
+    facts = (printed.arguments if printed else {}) | (speaker.facts if speaker else {}) | root.facts
+    if len(draft.names) > 1 and root.rule:
+        facts[f"all_{root.rule.also}"] = ", ".join(draft.names)
     facts = {name: mask(value) for name, value in facts.items()}
     if draft.rule:
         words = _from_rule(draft, draft.rule, facts, language)
     elif draft.coded and draft.entry and (draft.code_names_cause or draft.tier != Tier.REASON):
-        words = _from_code(draft, draft.coded.code, draft.entry, language)
+        words = _from_code(draft, draft.coded, draft.entry, language)
     else:
         words = _from_vocabulary(draft, language)
     if is_cann_log(root.event.file) and words.fixes:  # no use sending them to where they are
@@ -73,15 +78,21 @@ def _from_rule(draft: Draft, rule: Rule, facts: dict[str, str], language: Langua
     return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
 
 
-def _from_code(draft: Draft, code: str, entry: Rule, language: Language) -> _Words:
+def _from_code(draft: Draft, coded: Clue, entry: Code, language: Language) -> _Words:
     text = entry.text[language]
-    title, cause = f"{text.title} ({code})", text.cause
-    if draft.tier == Tier.REASON:
+    title, said = f"{text.meaning} ({coded.code})", list(text.causes[:_CAUSES_SHOWN])
+    if draft.tier != Tier.REASON:
+        said = said or [text.look_for]
+    elif coded is draft.root and draft.code_names_cause:
+        said.insert(0, say("log-says", language, message=shorten(_message(draft))))
+    else:
         title = shorten(_message(draft), _LONGEST_TITLE)
-        meaning = say("code-means", language, code=code, meaning=text.title)
-        cause = f"{meaning} {cause}".strip()
-    fixes = list(text.fixes) or [advice(entry.category or "unknown", language).fix]
-    return _Words(entry.id, "medium" if draft.code_names_cause else "low", title, cause, fixes)
+        said.insert(0, say("code-means", language, code=coded.code, meaning=text.meaning))
+    fixes = list(text.fixes) or [advice(draft.category, language).fix]
+    confidence: Confidence = "medium" if draft.code_names_cause else "low"
+    return _Words(
+        coded.code, confidence, title, (" " if language == "en" else "").join(said), fixes
+    )
 
 
 def _from_vocabulary(draft: Draft, language: Language) -> _Words:

@@ -6,12 +6,10 @@ from functools import cache
 import tomli
 
 from logscope.findings import Confidence, Evidence, Finding, Location, Severity
-from logscope.knowledge.library import PATTERNS
+from logscope.knowledge.places import CHECKS
 from logscope.knowledge.rules import Rule
 from logscope.knowledge.templates import fill
 from logscope.language import Language
-
-CHECKS = PATTERNS / "checks"
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 
 from logscope.findings import Span
+from logscope.knowledge.catalogue import Code, catalogue
 from logscope.knowledge.derive import DERIVATIONS, Facts
 from logscope.knowledge.library import Library
 from logscope.knowledge.rules import ROLES, Rule
@@ -11,7 +12,7 @@ from logscope.parse import Event
 # A bare number is a return code only beside a word that says so.
 _RETURN_CODE = (
     r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
-    r"(?: is)?[\W_]{0,4}(\d{10}|[1-5]\d{5})\b"
+    r"(?: is)?[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b"
 )
 _TBE_CODE = r"'errCode': '(E\w{5})'"
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
@@ -20,7 +21,7 @@ IDENTITY = ("op_type", "op", "node")
 
 
 class Clue:
-    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "spans")
+    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "spans", "sure")
 
     def __init__(self, event: Event) -> None:
         self.event = event
@@ -29,7 +30,8 @@ class Clue:
         self.facts: Facts = {}
         self.spans: dict[str, Span] = {}  # each captured fact's place in the message
         self.code = ""  # the most telling code on the line
-        self.entry: Rule | None = None  # that code's entry
+        self.entry: Code | None = None  # that code's entry
+        self.sure = True  # of the entry, which a format shared by several codes leaves open
 
     @property
     def role(self) -> str:
@@ -42,14 +44,14 @@ class Clue:
 
     @property
     def code_names_cause(self) -> bool:
-        return bool(self.entry and self.entry.role == "cause")
+        return bool(self.entry and self.entry.role == "cause" and self.sure)
 
     @property
     def proves_failure(self) -> bool:
         level = self.event.level
         if self.role in ("detail", "harmless") or level in ("warning", "info"):
             return self.role == "failure"
-        return level == "error" or bool(self.rule or self.entry)
+        return level == "error" or bool(self.rule or (self.entry and self.entry.role != "harmless"))
 
     def derive(self) -> None:
         if self.rule and self.rule.derive:
@@ -70,13 +72,15 @@ def recognise(event: Event, library: Library) -> Clue | None:
         for rule in library.triggered_by(event.message)
         if event.level in rule.levels and (match := rule.search(event.message))
     ]
-    if not matches and event.level not in ("error", "doubtful") and event.code[:1] != "W":
-        return None
+    loud = event.level in ("error", "doubtful")
+    if not matches and not loud and event.code[:1] != "W":
+        return _from_format(event) if event.level == "none" else None
     clue = Clue(event)
     # Weakest first, so that the winner's facts overwrite the others'.
     for rule, match in sorted(
         matches,
         key=lambda found: (
+            found[0].own,
             -ROLES.index(found[0].role),
             not any(found[0].yields_to(other) for other, _ in matches),
             bool(found[0].text),
@@ -88,21 +92,32 @@ def recognise(event: Event, library: Library) -> Clue | None:
         clue.facts |= {name: value.strip() for name, value in captured.items()}
         clue.spans |= {name: match.span(name) for name in captured}
     clue.derive()
-    if clue.role == "detail" and event.level in ("error", "doubtful"):
+    if clue.role == "detail" and loud:
         clue.rule = None  # it gave its facts, but the error is still one that no rule knows
-    _find_code(clue, library)
+    _find_code(clue)
     return clue
 
 
-def _find_code(clue: Clue, library: Library) -> None:
-    code = clue.event.code
+def _from_format(event: Event) -> Clue | None:
+    """With no level to vouch for it, the line must be a known cause from its first word."""
+    found = catalogue().for_message(event.message)
+    if not found or found[0].role != "cause" or found[1].start:
+        return None
+    clue = Clue(event)
+    clue.code, clue.entry, clue.sure = found[0].code, found[0], found[2]
+    return clue
+
+
+def _find_code(clue: Clue) -> None:
+    """The line's own code, else one that its words mention, else the one whose format it has."""
+    code, message = clue.event.code, clue.event.message
     if code and not code.endswith(_GENERIC_CODES):
-        clue.code, clue.entry = code, library.for_code(code)
+        clue.code, clue.entry = code, catalogue().for_code(code, message)
         return
-    if embedded := "'errCode'" in clue.event.message and re.search(_TBE_CODE, clue.event.message):
-        clue.code, clue.entry = embedded[1], library.for_code(embedded[1])
-        return
-    for number in re.findall(_RETURN_CODE, clue.event.message):
-        if entry := library.for_code(number):
-            clue.code, clue.entry = number, entry
+    embedded = re.findall(_TBE_CODE, message) if "'errCode'" in message else []
+    for code in (*embedded, *re.findall(_RETURN_CODE, message)):
+        if not code.endswith(_GENERIC_CODES) and (entry := catalogue().for_code(code, message)):
+            clue.code, clue.entry = code, entry
             return
+    if not clue.rule and (found := catalogue().for_message(message)):
+        clue.code, clue.entry, clue.sure = found[0].code, found[0], found[2]

@@ -21,6 +21,7 @@ ROLES = (
     "wrapper",
     "detail",
 )
+_LONGEST_SEARCH_SECONDS = 1
 ANYTHING = "*"
 LOUD_LEVELS = ("error", "doubtful", "none")
 
@@ -33,21 +34,24 @@ class Text(NamedTuple):
 
 
 class Rule:
-    def __init__(self, entry: dict[str, Any]) -> None:
+    def __init__(self, entry: dict[str, Any], own: bool = False) -> None:
+        self.own = own  # a user's, which wins over ours
+        self.too_slow = False
         self.id: str = entry["id"]
         self.role: str = entry["role"]
         self.category: str = entry.get("category", "")
-        self.codes: list[str] = entry.get("codes", [])
+        self.triggers: list[str] = entry.get("triggers", [])
         self.levels: list[str] = entry.get("levels", LOUD_LEVELS)
         self.explained_by: list[str] = entry.get("explained_by", [])
         self.borrows: list[str] = entry.get("borrows", [])
         self.derive: str = entry.get("derive", "")
         self.teardown: bool = entry.get("teardown", False)
         self.also: str = entry.get("also", "")
+        either = entry.get("en") or entry.get("zh")  # a user may write only one
         self.text: dict[Literal["en", "zh"], Text] = {
-            language: Text(**entry[language]) for language in ("en", "zh") if language in entry
+            language: Text(**entry.get(language, either)) for language in ("en", "zh") if either
         }
-        sure = self.role in ("cause", "harmless", "recovery") and not self.codes
+        sure = self.role in ("cause", "harmless", "recovery")
         self.confidence: Confidence = entry.get("confidence", "high" if sure else "medium")
         self.key: list[str] = entry.get("key", facts_in(self.text["en"].title) if self.text else [])
         match = entry.get("match", [])
@@ -58,7 +62,13 @@ class Rule:
         return [regex.compile(source) for source in self.sources]
 
     def search(self, message: str) -> regex.Match[str] | None:
-        return next(filter(None, (pattern.search(message) for pattern in self.patterns)), None)
+        try:
+            for pattern in () if self.too_slow else self.patterns:
+                if match := pattern.search(message, timeout=_LONGEST_SEARCH_SECONDS):
+                    return match
+        except TimeoutError:
+            self.too_slow = True
+        return None
 
     def yields_to(self, other: "Rule") -> bool:
         """Whether `other` is named, by id or by category, as a deeper cause than this rule."""

@@ -17,6 +17,10 @@ def facts_in(template: str) -> list[str]:
     return _FACT.findall(template)
 
 
+def required_facts(template: str) -> list[str]:
+    return facts_in(_CHOICES.sub("", template))
+
+
 def fill(template: str, facts: Mapping[str, str]) -> str:
     def choose(choices: re.Match[str]) -> str:
         known = (c for c in choices[1].split("||") if all(name in facts for name in facts_in(c)))

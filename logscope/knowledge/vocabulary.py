@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import tomli
 
-from logscope.knowledge.library import VOCABULARY
+from logscope.knowledge.places import VOCABULARY
 from logscope.language import Language
+
+_FOLDERS = re.compile(r"/(?:[\w.+-]{1,64}/){2,32}")
 
 
 class Advice(NamedTuple):
@@ -36,7 +38,12 @@ def is_statement(message: str) -> bool:
 
 def guess_category(message: str) -> str:
     guesses = _vocabulary()["guess"]
+    message = _FOLDERS.sub("/", message)  # /opt/Ascend/opp/ says nothing about what failed
     return next((guess["category"] for guess in guesses if _has(guess["words"], message)), "")
+
+
+def categories() -> tuple[str, ...]:
+    return tuple(_vocabulary()["advice"])
 
 
 def advice(category: str, language: Language) -> Advice:

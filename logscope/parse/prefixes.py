@@ -44,7 +44,9 @@ class Prefix(NamedTuple):
 
 
 def read_prefix(text: str) -> Prefix:
-    match = _PREFIX.match(text)
+    # A table's row only looks like a stack of container names.
+    row = text.find("| ") if text.endswith("|") and text.count("|") > 3 else -1
+    match = _PREFIX.match(text, 0, row + 2 if row >= 0 else len(text))
     if not match or not match.end():
         return Prefix(0, "none", "")
     marks = _LEVEL_MARK.findall(match[0])

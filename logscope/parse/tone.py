@@ -7,7 +7,7 @@ from logscope.parse.events import Event, Level
 _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *(?![\d.e-]+$)\S"
-    r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed"
+    r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
 )
@@ -24,7 +24,16 @@ _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
 TRIGGERS = (
-    *("rror:", "rror]", "rror message", "CMake Error", "what():", " failed", "error while loading"),
+    *(
+        "rror:",
+        "rror]",
+        "rror message",
+        "CMake Error",
+        "what():",
+        "undefined reference to",
+        " failed",
+        "error while loading",
+    ),
     *(
         f"{word}{end}"
         for word in ("ail", "ailed")

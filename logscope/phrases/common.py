@@ -108,6 +108,7 @@ PHRASES: Phrases = {
         "The likeliest reason in the log: {message}",
         "日志中最可能的原因：{message}",
     ),
+    "log-says": ("The log says: `{message}`", "日志原文：`{message}`。"),
     "code-means": ("{code} means: {meaning}.", "{code} 的含义：{meaning}。"),
     "raised-at": ("raised from {place}", "抛出位置：{place}"),
     "also": ("also affects {names}", "同样涉及 {names}"),

@@ -18,6 +18,23 @@ PHRASES: Phrases = {
         "显示 ACL 单算子调用为何匹配不到已加载的模型。\n\n"
         "在终端中以交互方式显示。退出码：0 没有匹配失败，1 有匹配失败，2 同 explain。",
     ),
+    "code": (
+        "Say what an error code, a symbol or a rule id means.\n\nExit status 1 if it is unknown.",
+        "解释错误码、符号名或规则 id 的含义。\n\n不认识时退出码为 1。",
+    ),
+    "code-words": (
+        "Such as E19010, 507035, 0x715005e, ERR00100 or ACL_ERROR_OP_NOT_FOUND.",
+        "例如 E19010、507035、0x715005e、ERR00100 或 ACL_ERROR_OP_NOT_FOUND。",
+    ),
+    "search": (
+        "List the entries that hold all the words, in English or Chinese.",
+        "列出包含全部关键词的条目，中英文均可。",
+    ),
+    "all": ("List every code and rule.", "列出全部错误码和规则。"),
+    "patterns": (
+        "A folder or file of your own rules; may be repeated.",
+        "自定义规则所在的目录或文件，可多次指定。",
+    ),
     "plain": ("Print a table, even on a terminal.", "即使在终端中也只打印表格。"),
     "paths": (
         "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "

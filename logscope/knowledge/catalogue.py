@@ -1,0 +1,126 @@
+"""patterns/codes/: what each error code means. Like rules, an entry is parsed on first use."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from typing import Any, Literal, NamedTuple
+
+import tomli
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from logscope.knowledge.formats import SHORTEST_DISTINCT, Match, match_format
+from logscope.knowledge.places import CODES
+
+_ENTRY = b"\n[[code]]\n"
+_WORD = re.compile(r"[a-z]{4,}")
+TRIGGERS_FILE = CODES / "triggers.txt"
+
+
+class Meaning(NamedTuple):
+    meaning: str
+    look_for: str = ""  # what a wrapper hides
+    causes: tuple[str, ...] = ()
+    fixes: tuple[str, ...] = ()
+
+
+class Code:
+    """One meaning of one code."""
+
+    def __init__(self, entry: dict[str, Any]) -> None:
+        self.code: str = entry["code"]
+        self.family: str = entry.get("family", "")
+        self.releases: str = entry.get("releases", "")
+        self.role: str = entry["role"]
+        self.category: str = "" if entry["category"] == "unknown" else entry["category"]
+        self.related: list[str] = entry.get("related", [])
+        self.formats: list[str] = entry.get("formats", [])
+        self.text: dict[Literal["en", "zh"], Meaning] = {
+            language: Meaning(**entry[language]) for language in ("en", "zh")
+        }
+
+    def match(self, message: str) -> Match | None:
+        matches = (match_format(text, message) for text in self.formats)
+        return max(filter(None, matches), key=lambda match: match.fixed, default=None)
+
+    def likeness(self, message: str) -> tuple[int, int]:
+        match = self.match(message)
+        words = set(_WORD.findall(message.lower())) & set(_WORD.findall(str(self.formats).lower()))
+        return match.fixed if match else 0, len(words)
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.meanings = lru_cache(maxsize=4096)(self._meanings)
+
+    @cached_property
+    def _source(self) -> bytes:
+        return b"\n".join(file.read_bytes() for file in sorted(CODES.glob("*.toml")))
+
+    def _meanings(self, code: str) -> list[Code]:
+        """The current meaning first."""
+        head, at, found = _ENTRY + f"code = {json.dumps(code)}\n".encode(), 0, []
+        while (start := self._source.find(head, at)) >= 0:
+            at = start + len(head)
+            found.append(_parse(self._source[start + len(_ENTRY) : self._end(at)]))
+        return found
+
+    def _end(self, at: int) -> int | None:
+        end = self._source.find(_ENTRY, at)
+        return None if end < 0 else end
+
+    @property
+    def names(self) -> list[str]:
+        return [name.decode() for name in re.findall(rb'\ncode = "(\w+)"', self._source)]
+
+    def entries(self, holding: str = "") -> Iterator[Code]:
+        wanted = holding.lower().encode()
+        sources = self._source.split(_ENTRY)[1:]
+        return (_parse(source) for source in sources if wanted in source.lower())
+
+    def for_code(self, code: str, message: str = "") -> Code | None:
+        """The meaning that the message's words fit; for a code that we lack, its family's."""
+        names = (code,) if code.isdigit() else (code, f"{code[:3]}*", f"{code[:2]}*")
+        meanings = next(filter(None, map(self.meanings, names)), [])
+        # The bits of an AI Core error are logged in hex; in decimal, they are just sizes.
+        meanings = [meaning for meaning in meanings if meaning.family != "aicore-bit"]
+        if len(meanings) > 1:
+            return max(meanings, key=lambda meaning: meaning.likeness(message))
+        return meanings[0] if meanings else None
+
+    def for_message(self, message: str) -> tuple[Code, Match, bool] | None:
+        """The entry whose format printed it, and whether no other category's fits as well."""
+        found = self._matcher.find_matches_as_indexes(message, overlapping=True)
+        codes = dict.fromkeys(code for n, _, _ in found for code in self._index[n][1].split())
+        fitting = [
+            (entry, match)
+            for code in codes
+            for entry in self.meanings(code)
+            if (match := entry.match(message)) and match.fixed >= SHORTEST_DISTINCT
+        ]
+        if not fitting:
+            return None
+        best, match = max(fitting, key=lambda pair: pair[1].fixed)
+        rivals = (e for e, m in fitting if m.fixed == match.fixed and e.category != best.category)
+        return best, match, not any(rivals)
+
+    @cached_property
+    def _index(self) -> list[list[str]]:
+        return [line.split("\t") for line in TRIGGERS_FILE.read_text("utf-8").splitlines()[1:]]
+
+    @cached_property
+    def triggers(self) -> list[str]:
+        return [trigger for trigger, _ in self._index]
+
+    @cached_property
+    def _matcher(self) -> AhoCorasick:
+        return AhoCorasick(self.triggers, implementation=Implementation.NoncontiguousNFA)
+
+
+def _parse(source: bytes) -> Code:
+    return Code(tomli.loads(source.decode()))
+
+
+@cache
+def catalogue() -> Catalogue:
+    return Catalogue()

@@ -1,0 +1,110 @@
+"""Load a team's own rule files, and say exactly what is wrong with a broken one."""
+
+import os
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import tomli
+import webencodings
+
+from logscope.errors import UsageError
+from logscope.knowledge.clues import recognise
+from logscope.knowledge.library import Library, builtin_library, rule_files
+from logscope.knowledge.rules import Rule
+from logscope.knowledge.validation import Fault, faults_in
+from logscope.language import Language, say
+from logscope.parse import Parser
+from logscope.scan import Line
+
+SCHEMA = 1
+MOST_FILE_BYTES = 1 << 24
+
+
+def library_with(places: Sequence[str | os.PathLike[str]], language: Language) -> Library:
+    loader = _Loader(language)
+    for place in map(Path, places):
+        files = sorted(place.rglob("*.toml")) if place.is_dir() else [place]
+        if not files:
+            raise UsageError(say("rules.no-files", language, place=place))
+        for file in files:
+            loader.read(file)
+    return loader.library()
+
+
+class _Loader:
+    def __init__(self, language: Language) -> None:
+        self._language: Language = language
+        self._entries: dict[str, tuple[Path, dict[str, Any]]] = {}
+        self._silenced: set[str] = set()
+
+    def _error(self, file: Path, rule: object, fault: Fault) -> UsageError:
+        reason = say(f"rules.{fault[0]}", self._language, **fault[1])
+        phrase = "rules.in-rule" if rule else "rules.in-file"
+        return UsageError(say(phrase, self._language, file=file, rule=rule, reason=reason))
+
+    def read(self, file: Path) -> None:
+        table = self._parse(file)
+        for fault in _file_faults(table):
+            raise self._error(file, None, fault)
+        for name in table.get("silence", []):
+            if not (ids := [one for one in builtin_library().ids if fnmatchcase(one, name)]):
+                raise self._error(file, None, ("silence", {"name": name}))
+            self._silenced.update(ids)
+        for number, entry in enumerate(table.get("rule", []), 1):
+            for fault in faults_in(entry):
+                raise self._error(file, entry.get("id") or f"#{number}", fault)
+            if earlier := self._entries.get(entry["id"]):
+                raise self._error(file, entry["id"], ("duplicate", {"other": earlier[0]}))
+            self._entries[entry["id"]] = file, entry
+
+    def _parse(self, file: Path) -> dict[str, Any]:
+        try:
+            with file.open("rb") as stream:
+                data = stream.read(MOST_FILE_BYTES + 1)
+            if len(data) > MOST_FILE_BYTES:
+                raise self._error(file, None, ("too-large", {"n": MOST_FILE_BYTES >> 20}))
+            return tomli.loads(webencodings.decode(data, "utf-8", "strict")[0])
+        except OSError as error:
+            raise self._error(file, None, ("unreadable", {"reason": error.strerror})) from error
+        except UnicodeError as error:
+            raise self._error(file, None, ("encoding", {})) from error
+        except (tomli.TOMLDecodeError, RecursionError) as error:
+            raise self._error(file, None, ("toml", {"reason": error})) from error
+
+    def library(self) -> Library:
+        rules = [Rule(entry, own=True) for _, entry in self._entries.values()]
+        library = Library(rule_files(), rules, self._silenced | set(self._entries))
+        for file, entry in self._entries.values():
+            for fault in sample_faults(entry, library):
+                raise self._error(file, entry["id"], fault)
+        return library
+
+
+def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:
+    if table.get("schema", SCHEMA) != SCHEMA:
+        yield "schema", {"value": table["schema"], "n": SCHEMA}
+    for name in table.keys() - {"schema", "silence", "rule"}:
+        yield "field", {"field": name, "allowed": "[[rule]], schema, silence"}
+    for name, kind, form in (("silence", str, '["...", "..."]'), ("rule", dict, "[[rule]]")):
+        value = table.get(name, [])
+        if not isinstance(value, list) or not all(isinstance(item, kind) for item in value):
+            yield "type", {"field": name, "form": form}
+
+
+def sample_faults(entry: dict[str, Any], library: Library) -> Iterator[Fault]:
+    def facts_won(sample: str) -> dict[str, str] | None:
+        clues = (recognise(event, library) for event in Parser("-").parse(Line(1, sample)))
+        won = (c.facts for c in clues if c and c.rule and c.rule.id == entry["id"])
+        return next(won, None)
+
+    for number, sample in enumerate(entry.get("samples", [])):
+        if (facts := facts_won(sample)) is None:
+            triggered = any(trigger in sample for trigger in entry["triggers"])
+            yield "sample" if triggered else "sample-trigger", {"sample": sample}
+        elif number == 0 and not entry.get("expect", {}).items() <= facts.items():
+            yield "expect", {"facts": facts}
+    for sample in entry.get("counter_samples", []):
+        if facts_won(sample) is not None:
+            yield "counter-sample", {"sample": sample}
