@@ -5,6 +5,11 @@ from collections.abc import Callable
 
 Facts = dict[str, str]
 
+_GIB = 2**30
+_UNITS = {"bytes": 1, "KiB": 2**10, "MiB": 2**20, "GiB": _GIB}
+# The runtime and HCCL keep a few GiB for themselves, which is no sign of another process.
+_USUAL_OVERHEAD = 6 * _GIB
+
 
 def concat_shapes(facts: Facts) -> Facts:
     """Which rank or dim keeps two inputs from being joined."""
@@ -40,7 +45,50 @@ def size_ratio(facts: Facts) -> Facts:
     return {"ratio": str(large // small)} if 0 < small < large and large % small == 0 else {}
 
 
+def memory_budget(facts: Facts) -> Facts:
+    """Why PyTorch's allocator failed, where its figures show more than a full device."""
+    try:
+        asked, total, allocated, free, reserved = (
+            _bytes(facts[name]) for name in ("asked", "total", "allocated", "free", "reserved")
+        )
+    except (KeyError, ValueError):
+        return {}
+    if asked > total:
+        return {"excess": _gibibytes(asked - total)}
+    elsewhere, idle = total - reserved - free, reserved - allocated
+    if elsewhere > max(_USUAL_OVERHEAD, total / 4, asked - free):
+        return {"elsewhere": _gibibytes(elsewhere)}
+    if idle > max(asked, total / 20):
+        return {"idle": _gibibytes(idle)}
+    return {}
+
+
+def free_share(facts: Facts) -> Facts:
+    """The share of a device that is free, rounded down; none if too small to serve from."""
+    try:
+        percent = int(100 * float(facts["free"]) / float(facts["total"]))
+    except (KeyError, ValueError, ArithmeticError):
+        return {}
+    return {"share": f"{percent / 100:.2f}"} if percent >= 10 else {}
+
+
+def _bytes(size: str) -> float:
+    number, unit = size.split()
+    return float(number) * _UNITS[unit]
+
+
+def _gibibytes(size: float) -> str:
+    return f"{size / _GIB:.2f} GiB"
+
+
 DERIVATIONS: dict[str, Callable[[Facts], Facts]] = {
     derivation.__name__: derivation
-    for derivation in (concat_shapes, kernel_name, supported_dtypes, size_ratio)
+    for derivation in (
+        concat_shapes,
+        kernel_name,
+        supported_dtypes,
+        size_ratio,
+        memory_budget,
+        free_share,
+    )
 }
