@@ -73,6 +73,21 @@ class Input:
     unread: bool = False
 
 
+@dataclass(frozen=True)
+class Rank:
+    """One rank's part in a job. Times are ISO 8601, corrected for its host's clock, or empty."""
+
+    rank: int
+    state: Literal["failed", "waited", "silent"]  # by its first error; silent has none
+    host: str = ""
+    device: str = ""
+    pid: int | None = None
+    waited_for: list[int] = field(default_factory=list)
+    started: str = ""
+    first_error: str = ""
+    ended: str = ""
+
+
 def status_of(failed: bool, inputs: list[Input]) -> Status:
     if failed:
         return "failed"
@@ -90,6 +105,7 @@ class Report:
     inputs: list[Input]
     notices: list[str] = field(default_factory=list)
     root_ranks: list[int] = field(default_factory=list)
+    ranks: list[Rank] = field(default_factory=list)  # those whose logs were read
 
     @property
     def errors(self) -> list[Finding]:
@@ -109,6 +125,7 @@ class Report:
             "status": self.status,
             "findings": [finding.to_dict() for finding in self.findings],
             "root_ranks": self.root_ranks,
+            "ranks": [dict(vars(rank)) for rank in self.ranks],
             "inputs": [dict(vars(entry)) for entry in self.inputs],
             "notices": self.notices,
         }
