@@ -1,0 +1,1 @@
+"""Check and write what a conversion starts from: single-op descriptions and ONNX models."""

@@ -1,0 +1,52 @@
+"""Look inside an ONNX model. `onnx` is optional and slow to import, so it is loaded on use."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from logscope.convert.model.options import ModelOptions
+from logscope.errors import UsageError
+from logscope.findings import Report
+from logscope.language import Language, say
+
+if TYPE_CHECKING:
+    import onnx
+
+__all__ = ["ModelOptions", "attach_model", "check_model", "load_model"]
+
+
+def check_model(path: str, language: Language, options: ModelOptions) -> Report:
+    """What would stop the model's conversion. Writes `options.output` when asked to."""
+    _require_onnx(language)
+    from logscope.convert.model import checking
+
+    return checking.check(path, language, options)
+
+
+def load_model(path: str, language: Language) -> "onnx.ModelProto":
+    """The model with its shapes inferred. Large and external weights keep only their types."""
+    _require_onnx(language)
+    from logscope.convert.model import analysis, reading
+
+    try:
+        return analysis.open_model(path, language).annotated()
+    except reading.UnreadableModel as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def attach_model(
+    report: Report, path: str, language: Language, input_shape: str | None = None
+) -> Report:
+    """The report, with each failing node found in the model and drawn."""
+    try:
+        _require_onnx(language)
+    except UsageError as error:  # the log's own diagnosis still stands
+        return replace(report, notices=[*report.notices, str(error)])
+    from logscope.convert.model import attaching
+
+    return attaching.attach(report, path, language, input_shape)
+
+
+def _require_onnx(language: Language) -> None:
+    if find_spec("onnx") is None:
+        raise UsageError(say("model.no-onnx", language))

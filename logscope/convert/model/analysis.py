@@ -1,0 +1,40 @@
+"""The checks that hold for any converter: weights, input shapes, structure and inference."""
+
+from typing import NamedTuple
+
+from onnx import ModelProto
+
+from logscope.convert.model.faults import Faults
+from logscope.convert.model.graph import Model
+from logscope.convert.model.inference import infer
+from logscope.convert.model.inputs import InputShapes, apply_input_shapes
+from logscope.convert.model.reading import read_model
+from logscope.convert.model.shapes import check_shapes
+from logscope.convert.model.structure import check_structure
+from logscope.convert.model.weights import External, check_weights, lighten
+from logscope.language import Language
+
+
+class Analysis(NamedTuple):
+    model: Model
+    shapes: InputShapes
+    externals: list[External]
+    stale: bool
+
+
+def analyse(proto: ModelProto, input_shape: str | None, faults: Faults) -> Analysis:
+    """This takes the weights out of `proto`."""
+    model = Model(proto)
+    externals = lighten(model)
+    check_weights(externals, faults)
+    shapes = apply_input_shapes(model, input_shape, faults)
+    broken = check_structure(model, faults)
+    inference = infer(model, broken, shapes.resized)
+    check_shapes(model, inference, shapes.resized, faults)
+    return Analysis(model, shapes, externals, bool(inference.stale))
+
+
+def open_model(path: str, language: Language, input_shape: str | None = None) -> Model:
+    """For those who want the graph and its types, but not its faults."""
+    proto, _ = read_model(path, language)
+    return analyse(proto, input_shape, Faults(path, language)).model

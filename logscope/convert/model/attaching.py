@@ -1,0 +1,103 @@
+"""`explain --model`: find each failing node in the model, and draw it."""
+
+import shlex
+from dataclasses import replace
+
+from logscope.convert.model import concat
+from logscope.convert.model.analysis import open_model
+from logscope.convert.model.drawing import draw
+from logscope.convert.model.faults import listed
+from logscope.convert.model.graph import Model, Node
+from logscope.convert.model.names import Finder, is_inserted
+from logscope.convert.model.reading import UnreadableModel
+from logscope.convert.model.shapes import flatten_options
+from logscope.findings import Finding, Input, Report
+from logscope.language import Language, say
+
+_MOST_DRAWN = 50
+_NODE_CATEGORIES = ("op-unsupported", "shape", "op-compile")
+
+
+def attach(report: Report, path: str, language: Language, input_shape: str | None) -> Report:
+    try:
+        model = open_model(path, language, input_shape)
+    except UnreadableModel as error:
+        unread = Input(path, skipped=str(error), unread=True)
+        return replace(report, inputs=[*report.inputs, unread])
+    guide = _Guide(model, path, language, input_shape)
+    findings = [*map(guide.locate, report.findings[:_MOST_DRAWN]), *report.findings[_MOST_DRAWN:]]
+    idle = report.errors and findings == report.findings
+    notices = [say("model.no-node-named", language, path=path)] if idle else []
+    return replace(report, findings=findings, notices=[*report.notices, *notices])
+
+
+class _Guide:
+    def __init__(
+        self, model: Model, path: str, language: Language, input_shape: str | None
+    ) -> None:
+        self._model = model
+        self._finder = Finder(model)
+        self._path = path
+        shapes = ["--input-shape", input_shape] if input_shape else []
+        self._check = shlex.join(["logscope", "check", path, *shapes])
+        self._language: Language = language
+
+    def _say(self, phrase: str, **values: object) -> str:
+        return say(f"model.{phrase}", self._language, path=self._path, **values)
+
+    def locate(self, finding: Finding) -> Finding:
+        nodes, notes = self._find(finding)
+        if not nodes:
+            return replace(finding, notes=[*finding.notes, *notes])
+        node = nodes[0]
+        if len(nodes) > 1:
+            others = listed((each.name for each in nodes[1:]), self._language)
+            notes.append(self._say("several-match", names=others))
+        facts, fixes = {"onnx_node": node.name, "onnx_op_type": node.op}, []
+        if odd := concat.misfit(node):
+            figure, traced, source = concat.trace(node, odd, self._language)
+            notes += traced
+            facts |= {"source": source.name} if source else {}
+            if options := flatten_options(node):
+                fixes.append(self._say("try-flatten", command=f"{self._check} {options}"))
+        else:
+            figure = draw(node, self._language)
+            if node.op == "Concat" and finding.category == "shape":
+                notes += self._unseen_misfit(node)
+        return replace(
+            finding,
+            facts=finding.facts | facts,
+            figure=[*finding.figure, *figure],
+            fixes=[*finding.fixes, *fixes],
+            notes=[*finding.notes, *notes],
+        )
+
+    def _find(self, finding: Finding) -> tuple[list[Node], list[str]]:
+        name, op = finding.facts.get("node"), finding.facts.get("op_type")
+        if name is None:
+            if finding.category not in _NODE_CATEGORIES:
+                return [], []
+            nodes = self._model.nodes_of(*(kind for kind in self._model.schemas if kind.op == op))
+            return nodes, [self._say("found-by-type", op=op)] if nodes else []
+        if nodes := self._finder.exactly(name):
+            return nodes, []
+        if nodes := self._finder.undoing(name):
+            return nodes, [self._say("renamed-by-atc", name=name, node=nodes[0].name)]
+        if is_inserted(name):
+            return [], [self._say("inserted-by-atc", name=name)]
+        if nodes := self._finder.contained(name):
+            return nodes, [self._say("found-within", name=name, node=nodes[0].name)]
+        return [], [self._say("not-in-model", name=name)]
+
+    def _unseen_misfit(self, node: Node) -> list[str]:
+        """ATC saw shapes that the model does not have: from `--input_shape`, or by folding."""
+        tensors = node.input_tensors()
+        sure = all(tensor.elements is not None for tensor in tensors)
+        notes = [self._say("concat-fits" if sure else "concat-unknown")]
+        for name in node.inputs:
+            producer = node.scope.producer(name)
+            if producer and producer.op == "Unsqueeze" and producer.inputs:
+                scope, source = concat.same_rank_trail(producer.scope, producer.inputs[0])[-1]
+                if source in self._model.root.inputs and scope.tensor(source).shape == ():
+                    notes.append(self._say("scalar-suspect", input=source, node=producer.name))
+        return notes

@@ -1,0 +1,79 @@
+"""`logscope check` for a model: run every check that the options call for."""
+
+from onnx import ModelProto
+
+from logscope.convert.model import chips, horizon, writing
+from logscope.convert.model.analysis import Analysis, analyse
+from logscope.convert.model.command import atc_command, horizon_command
+from logscope.convert.model.faults import Faults
+from logscope.convert.model.inputs import check_inputs
+from logscope.convert.model.kernels import check_kernels
+from logscope.convert.model.names import check_names
+from logscope.convert.model.options import ModelOptions
+from logscope.convert.model.parsers import check_parsers
+from logscope.convert.model.reading import UnreadableModel, WrongSize, read_model
+from logscope.convert.model.report import ModelReport
+from logscope.convert.model.toolkit import Toolkit
+from logscope.findings import Input, Report
+from logscope.language import Language
+
+
+def check(path: str, language: Language, options: ModelOptions) -> Report:
+    """The report is on the file that was written, if one was."""
+    writing.check_request(path, options, language)
+    if options.march:
+        horizon.march_limits(options.march, language)
+    faults = Faults(path, language)
+    try:
+        proto, size = read_model(path, language)
+        if options.output and proto.HasField("graph"):
+            written = writing.write(path, options.output, options, faults)
+            if written:
+                proto, size = written.proto, written.size
+                faults.path, options = options.output, written.options
+    except WrongSize as error:
+        faults.add("onnx-file-size", codes=["E19015", "E13015"], size=error.size)
+        return Report(faults.findings, [Input(path, max(error.size, 1))])
+    except UnreadableModel as error:
+        return Report([], [Input(path, skipped=str(error), unread=True)])
+    return _report(proto, Input(faults.path, size), options, faults)
+
+
+def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Faults) -> Report:
+    if not proto.HasField("graph"):
+        faults.add("onnx-no-graph", codes=["E16004"])
+        return Report(faults.findings, [file])
+    analysis = analyse(proto, options.input_shape, faults)
+    commands, placements = [], []
+    if options.for_ascend:
+        commands.append(_check_for_atc(analysis, options, faults))
+    if options.march:
+        placements = horizon.check_horizon(analysis.model, options.march, faults)
+        compiler = horizon.march_limits(options.march, faults.language)["compiler"]
+        commands += filter(None, [horizon_command(faults.path, options.march, compiler)])
+    findings = sorted(faults.findings, key=lambda finding: finding.severity != "error")
+    return ModelReport(findings, [file], faults.notices, [], placements, commands)
+
+
+def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) -> str:
+    """Returns the command to run next."""
+    model, soc = analysis.model, options.soc
+    for side, ends in (("input", model.root.graph.input), ("output", model.root.graph.output)):
+        if not ends:
+            faults.add(f"onnx-no-{side}", codes=["E16001"])
+    check_names(model, faults)
+    check_parsers(model, faults)
+    check_inputs(model, analysis.shapes, faults)
+    toolkit = Toolkit.find(options.cann) if options.cann else None
+    if options.cann and not toolkit:
+        faults.notice("no-toolkit", folder=options.cann)
+    family = chips.check_chip(soc, toolkit, faults) if soc else None
+    if soc and family:
+        chips.check_ranges(soc, family, analysis.shapes, faults)
+        if toolkit:
+            check_kernels(model, toolkit, soc, family, faults)
+    if toolkit and not soc:
+        faults.notice("kernels-need-soc")
+    elif soc and not options.cann:
+        faults.notice("kernels-need-toolkit")
+    return atc_command(faults.path, model, analysis.shapes, soc if family else None)

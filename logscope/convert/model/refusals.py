@@ -1,0 +1,19 @@
+"""Turn the exceptions of onnx's C++ core into its complaint."""
+
+from collections.abc import Callable
+
+from onnx import checker, shape_inference
+
+# Besides its own two, it lets the standard library's through on malformed models.
+_REFUSALS = (checker.ValidationError, shape_inference.InferenceError)
+_SLIPS = (ValueError, RuntimeError, IndexError, OverflowError)
+
+
+def refusal(call: Callable[[], object]) -> str | None:
+    try:
+        call()
+    except UnicodeDecodeError as error:  # the complaint quotes a name that is not UTF-8
+        return error.object.decode(errors="replace")
+    except (*_REFUSALS, *_SLIPS) as error:
+        return str(error)
+    return None
