@@ -14,22 +14,22 @@ from logscope.convert.model import ModelOptions, check_model
 
 BLOCKS = 5000
 SHAPE = [1, 8, 4, 4]
-ROUNDS = 9
+ROUNDS = 7
 BASELINE = "import onnx, sys; onnx.shape_inference.infer_shapes(onnx.load(sys.argv[1]))"
 
 
-def build() -> onnx.ModelProto:
+def build(computed: bool) -> onnx.ModelProto:
     """Half of its nodes are Conv and Reshape, which logscope checks one by one."""
     nodes, last = [], "x"
     weights = [helper.make_tensor("shape", TensorProto.INT64, [4], SHAPE)]
     for block in range(BLOCKS):
-        w, conv, relu, add, out = (f"/layers.{block}/{part}" for part in "wcrao")
+        w, conv, mid, add, out = (f"/layers.{block}/{part}" for part in "wcmao")
         weights.append(helper.make_tensor(w, TensorProto.FLOAT, [8, 8, 1, 1], bytes(256), True))
         nodes += [
             helper.make_node("Conv", [last, w], [conv], conv, kernel_shape=[1, 1]),
-            helper.make_node("Relu", [conv], [relu], relu),
-            helper.make_node("Add", [relu, last], [add], add),
-            helper.make_node("Reshape", [add, "shape"], [out], out),
+            helper.make_node("Shape" if computed else "Relu", [conv], [mid], mid),
+            helper.make_node("Add", [conv if computed else mid, last], [add], add),
+            helper.make_node("Reshape", [add, mid if computed else "shape"], [out], out),
         ]
         last = out
     x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, SHAPE) for name in ("x", last))
@@ -52,21 +52,23 @@ def python(*arguments: str) -> None:
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder, "model.onnx"))
-        onnx.save(build(), path)
-        race(
-            "in one process",
-            lambda: check_model(path, "en", ModelOptions(soc="Ascend310P3")),
-            lambda: onnx.shape_inference.infer_shapes(onnx.load(path)),
-        )
-        race(
-            "as commands",
-            lambda: python("-m", "logscope", "check", path, "--soc", "Ascend310P3"),
-            lambda: python("-c", BASELINE, path),
-        )
+def measure(path: str, computed: bool, input_shape: str | None) -> None:
+    onnx.save(build(computed), path)
+    print(f"{'computed' if computed else 'constant'} Reshape targets, --input-shape {input_shape}")
+    option = ["--input-shape", input_shape] if input_shape else []
+    race(
+        "  in one process",
+        lambda: check_model(path, "en", ModelOptions(input_shape, "Ascend310P3")),
+        lambda: onnx.shape_inference.infer_shapes(onnx.load(path)),
+    )
+    race(
+        "  as commands",
+        lambda: python("-m", "logscope", "check", path, "--soc", "Ascend310P3", *option),
+        lambda: python("-c", BASELINE, path),
+    )
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        for case in ((False, None), (False, "x:1,8,4,4"), (True, None), (True, "x:1,8,4,4")):
+            measure(str(Path(folder, "model.onnx")), *case)

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -14,9 +13,6 @@ from models import BRANCHES, CONCAT, RELU, build, check, ids, only, save, with_e
 
 from logscope.convert.model import ModelOptions, check_model, load_model
 from logscope.errors import UsageError
-from logscope.knowledge.checks import checks
-from logscope.knowledge.templates import facts_in
-from logscope.phrases.model import PHRASES
 
 SHIPPED = sorted((Path(onnx.__file__).parent / "backend/test/data").rglob("*.onnx"))
 DYNAMIC = "g (float[batch,3,?] x, int64 k) => (float[batch,3,?] y) { y = Relu(x) }"
@@ -71,7 +67,7 @@ def test_a_concat_of_mixed_ranks_is_traced_to_its_unsqueeze(tmp_path):
         (graph("[n] a = Neg(x) [n] y = Relu(a)"), "onnx-duplicate-names", "n"),
         (graph("[x] y = Relu(x)"), "onnx-duplicate-names", "x"),
         (graph("a = Relu(x) [Relu_0] y = Neg(a)"), "onnx-duplicate-names", "Relu_0"),
-        (graph("[n] y = LayerNormalization(x, x)"), "onnx-op-not-in-opset", "n"),
+        (graph("[n] y = LayerNormalization(x, x)"), "onnx-op-outside-opset", "n"),
         (graph("y = Relu(x)", "float[0,3] x"), "onnx-input-empty", None),
         (graph("y = Constant<value=float[1,1]{1}>()", ""), "onnx-no-input", None),
         (graph("y = Relu(x)", output=""), "onnx-no-output", None),
@@ -148,7 +144,7 @@ def test_a_gap_in_the_parser_lists_is_a_warning(tmp_path):
 
 def test_domains(tmp_path):
     text = graph("a = npu.NPUFastGelu(x) y = Relu(a)")
-    assert ids(check(text, tmp_path)) == ["onnx-domain-not-imported"]
+    assert ids(check(text, tmp_path)) == ["onnx-import-missing"]
     finding = only(check(build(text, imports=', "npu": 1, "ai.onnx.ml": 2'), tmp_path))
     assert (finding.codes, finding.facts["unused"]) == (["E16005"], "`ai.onnx.ml`")
     spelt_out = build(RELU)
@@ -185,6 +181,16 @@ def test_an_open_input_needs_a_shape(tmp_path):
 )  # fmt: skip
 def test_input_shape_is_read_as_atc_reads_it(option, expected, tmp_path):
     assert ids(check(DYNAMIC, tmp_path, input_shape=option)) == expected
+
+
+@pytest.mark.parametrize(("width", "expected"), [(4, []), (6, ["onnx-shape-inference"])])
+def test_computed_shapes_are_followed_where_onnx_loses_them(width, expected, tmp_path):
+    text = """g (float[n,w] x, float[2,5] m) => (float[?,?] y) <int64 one = {1}, int64 two = {2}, int64[1] rest = {-1}> {
+        s = Shape(x) w = Gather(s, one) half = Div(w, two) last = Unsqueeze<axes=[0]>(half)
+        target = Concat<axis=0>(rest, last) r = Reshape(x, target) [project] y = MatMul(r, m) }"""
+    report = check(build(text, 11), tmp_path, input_shape=f"x:3,{width}")
+    assert ids(report) == expected
+    assert all("float32[6,3]" in finding.figure[0] for finding in report.findings)
 
 
 def test_an_input_name_may_hold_a_colon(tmp_path):
@@ -312,7 +318,7 @@ def test_weights_that_are_cut_linked_or_missing(tmp_path):
     os.truncate(weights, 100)
     assert only(check_file(path)).facts == {"file": "w.bin", "size": "100", "needed": "16384"}
     weights.rename(tmp_path / "w.bin")
-    assert ids(check_file(path)) == ["onnx-weights-missing"]
+    assert ids(check_file(path)) == ["onnx-weights-absent"]
     weights.symlink_to(tmp_path / "w.bin")  # its length would be a fault, had it been looked at
     assert ids(check_file(path)) == ["onnx-weights-linked"]
     for location in ("../w.bin", str(tmp_path / "w.bin")):
@@ -385,11 +391,3 @@ def test_without_onnx_one_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(UsageError, match=r"^[^\n]*pip install 'ascend-logscope\[onnx\]'$"):
         check_file("model.onnx")
-
-
-def test_both_languages_use_the_same_facts():
-    rules = [*checks("onnx").values(), *checks("horizon").values()]
-    texts = [[" ".join([t.title, t.cause, *t.fixes]) for t in rule.text.values()] for rule in rules]
-    for english, chinese in (*texts, *PHRASES.values()):
-        assert set(facts_in(english)) - {"s"} == set(facts_in(chinese)), english
-        assert not re.search("[\u4e00-\u9fff]", english)

@@ -49,7 +49,7 @@ def test_squeezing_leaves_the_dtype_refusal(tmp_path):
         ("bayes-e", "float[1,2,3,4]", "Relu", "bpu", []),
         ("bayes-e", "float[1,2]", "Relu", "unknown", ["horizon-place-unknown"]),
         ("bayes-e", "float[1,2]", "Sigmoid", "bpu", []),
-        ("bayes-e", "float[1,2]", "Softmax", "cpu", ["horizon-cpu-nodes"]),
+        ("bayes-e", "float[1,2]", "Softmax", "cpu", ["horizon-cpu-expected"]),
         ("bayes-e", "float[2]", "ReduceMax", "cpu", ["horizon-bpu-rank"]),
         ("bayes-e", "float[5000,1,1,1]", "Relu", "cpu", ["horizon-bpu-size"]),
         ("bernoulli2", "double[2]", "Abs", "cpu", ["horizon-cpu-dtype"]),

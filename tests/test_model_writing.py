@@ -80,7 +80,7 @@ def test_fix_does_not_part_a_model_from_its_weights_or_overwrite_either(tmp_path
             check_model(path, "en", ModelOptions(fix=True, output=str(tmp_path / output)))
     (tmp_path / "w.bin").unlink()
     report, fixed = write(path, fix=True)
-    assert (ids(report), Path(fixed).exists()) == (["onnx-weights-missing"], False)
+    assert (ids(report), Path(fixed).exists()) == (["onnx-weights-absent"], False)
 
 
 def test_fix_does_not_write_input_shapes_into_the_model(tmp_path):

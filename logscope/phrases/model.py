@@ -47,15 +47,15 @@ PHRASES: Phrases = {
         "`{name}` 对应多个节点（{names}），请指定其中一个；若它们同名，请先用 --fix 重命名",
     ),
     "full-width": (
-        "`{character}` is a full-width character; ATC takes only ASCII punctuation.",
-        "`{character}` 是全角字符，ATC 只接受英文标点。",
+        "`{character}` is a full-width character; ATC takes only ASCII punctuation",
+        "`{character}` 是全角字符，ATC 只接受英文标点",
     ),
     "no-input-name": (
-        "Each entry needs the input's name and an ASCII colon before its sizes.",
-        "每一项都需要先写输入名和英文冒号，再写各维大小。",
+        "it needs the input's name and an ASCII colon before its sizes",
+        "需要先写输入名和英文冒号，再写各维大小",
     ),
-    "bad-dim": ("`{dim}` is not a size, -1 or a range.", "`{dim}` 不是具体大小、-1 或范围。"),
-    "bad-range": ("The range `{dim}` ends before it starts.", "范围 `{dim}` 的上限小于下限。"),
+    "bad-dim": ("`{dim}` is not a size, -1 or a range", "`{dim}` 不是具体大小、-1 或范围"),
+    "bad-range": ("the range `{dim}` ends before it starts", "范围 `{dim}` 的上限小于下限"),
     "resized": (
         "`--input_shape` differs from the shapes that the model declares, which may be the cause",
         "`--input_shape` 与模型声明的 shape 不同，这可能就是原因",
@@ -204,8 +204,8 @@ PHRASES: Phrases = {
     ),
     # Places, and the limits that decide them
     "place-heads": ("place|op|node", "位置|算子|节点"),
-    "place-bpu": ("BPU", "BPU"),
-    "place-cpu": ("CPU", "CPU"),
+    "place-bpu": ("BPU", "BPU 执行"),
+    "place-cpu": ("CPU", "CPU 执行"),
     "place-folded": ("folded", "已折叠"),
     "place-supported": ("BPU or CPU", "BPU 或 CPU"),
     "place-unsupported": ("unsupported", "不支持"),

@@ -9,6 +9,7 @@ from logscope.convert.model.graph import Model
 from logscope.convert.model.inference import infer
 from logscope.convert.model.inputs import InputShapes, apply_input_shapes
 from logscope.convert.model.reading import read_model
+from logscope.convert.model.settling import settle
 from logscope.convert.model.shapes import check_shapes
 from logscope.convert.model.structure import check_structure
 from logscope.convert.model.weights import External, check_weights, lighten
@@ -19,19 +20,23 @@ class Analysis(NamedTuple):
     model: Model
     shapes: InputShapes
     externals: list[External]
-    stale: bool
 
 
-def analyse(proto: ModelProto, input_shape: str | None, faults: Faults) -> Analysis:
-    """This takes the weights out of `proto`."""
+def analyse(
+    proto: ModelProto, input_shape: str | None, faults: Faults, fold: bool = True
+) -> Analysis:
+    """This takes the weights out of `proto`. With `fold`, computed shapes are followed too."""
     model = Model(proto)
     externals = lighten(model)
     check_weights(externals, faults)
     shapes = apply_input_shapes(model, input_shape, faults)
     broken = check_structure(model, faults)
     inference = infer(model, broken, shapes.resized)
+    if fold:
+        failed = {*broken, *inference.shape_faults, *inference.dtype_faults}
+        inference.shape_faults.update(settle(model, failed))
     check_shapes(model, inference, shapes.resized, faults)
-    return Analysis(model, shapes, externals, bool(inference.stale))
+    return Analysis(model, shapes, externals)
 
 
 def open_model(path: str, language: Language, input_shape: str | None = None) -> Model:

@@ -43,7 +43,9 @@ def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Fault
     if not proto.HasField("graph"):
         faults.add("onnx-no-graph", codes=["E16004"])
         return Report(faults.findings, [file])
-    analysis = analyse(proto, options.input_shape, faults)
+    # Following computed shapes costs as much as all the rest, so a plain check does without.
+    fold = bool(options.input_shape or options.march or options.output)
+    analysis = analyse(proto, options.input_shape, faults, fold)
     commands, placements = [], []
     if options.for_ascend:
         commands.append(_check_for_atc(analysis, options, faults))

@@ -60,7 +60,7 @@ def check_horizon(model: Model, march: str, faults: Faults) -> list[Placement]:
     for (_, breach), nodes in breaking.items():
         drawn = bool(breach.facts)
         faults.add(f"horizon-{breach.name}", nodes, drawn=drawn, **common, **dict(breach.facts))
-    for place, rule in (("cpu", "horizon-cpu-nodes"), ("unknown", "horizon-place-unknown")):
+    for place, rule in (("cpu", "horizon-cpu-expected"), ("unknown", "horizon-place-unknown")):
         if nodes := unexplained[place]:
             faults.add(rule, nodes, op_types=faults.listed(node.op for node in nodes), **common)
     return placements

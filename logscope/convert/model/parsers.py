@@ -70,7 +70,7 @@ def _why_unparsed(model: Model, kind: Kind) -> str:
     if kind in model.functions:
         return "onnx-op-is-function"
     if not kind.domain and not model.schemas[kind] and defs.has(kind.op):
-        return "onnx-op-not-in-opset"
+        return "onnx-op-outside-opset"
     return "onnx-op-other-opsets" if parsers_of(kind) else "onnx-op-no-known-parser"
 
 

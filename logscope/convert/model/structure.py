@@ -46,7 +46,7 @@ def _unimported(model: Model, faults: Faults) -> set[Node]:
     broken: set[Node] = set()
     for domain in sorted({kind.domain for kind in model.schemas} - model.opsets.keys()):
         nodes = model.nodes_of(*(kind for kind in model.schemas if kind.domain == domain))
-        faults.add("onnx-domain-not-imported", nodes, domain=domain or "ai.onnx", written=domain)
+        faults.add("onnx-import-missing", nodes, domain=domain or "ai.onnx", written=domain)
         broken.update(nodes)
     return broken
 

@@ -96,7 +96,7 @@ def check_weights(externals: list[External], faults: Faults) -> None:
             missing.append(location)
         elif (size := os.path.getsize(file)) < (needed := max(each.end for each in held)):
             faults.add("onnx-weights-cut", file=location, size=size, needed=needed)
-    for rule, files in (("missing", missing), ("outside", outside), ("linked", linked)):
+    for rule, files in (("absent", missing), ("outside", outside), ("linked", linked)):
         if files:
             tensors = [each.tensor for file in files for each in by_file[file]]
             faults.add(
