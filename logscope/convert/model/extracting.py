@@ -92,12 +92,13 @@ def _typed(scope: Scope, name: str) -> ValueInfoProto:
     declared = (
         info for info in (*scope.graph.output, *scope.graph.value_info) if info.name == name
     )
-    return scope.types.get(name) or next(declared, ValueInfoProto(name=name))
+    info = scope.types.get(name) or next(declared, ValueInfoProto())
+    return ValueInfoProto(name=name, type=info.type)
 
 
 def _result(node: Node, name: str) -> ValueInfoProto:
     """A node that fails gives no type, but a graph's output must have one: take its input's."""
-    info = ValueInfoProto(name=name, type=_typed(node.scope, name).type)
+    info = _typed(node.scope, name)
     if not info.type.ByteSize() and node.inputs:
         first = node.inputs[0]
         info.type.CopyFrom(_typed(node.scope.owner(first) or node.scope, first).type)

@@ -86,7 +86,7 @@ class Scope:
         self.prefix = prefix
         self.protos: list[NodeProto] = graph.node[:]
         self.subgraphs: dict[int, list[Scope]] = {}
-        self.types: dict[str, ValueInfoProto] = {}  # filled by inference
+        self.types: dict[str, ValueInfoProto] = {}  # filled by inference; read only `type`
         self._tensors: dict[str, Tensor] = {}
         places = defaultdict(list)
         for at, proto in enumerate(self.protos):
@@ -236,7 +236,7 @@ class Model:
         """The proto, with what inference found written into it."""
         for scope in self.scopes:
             ends = {end.name: end for end in (*scope.graph.input, *scope.graph.output)}
-            found = [ValueInfoProto.FromString(t.SerializeToString()) for t in scope.types.values()]
+            found = [ValueInfoProto(name=name, type=t.type) for name, t in scope.types.items()]
             del scope.graph.value_info[:]
             for info in found:
                 if info.name not in ends:

@@ -7,6 +7,8 @@ worked out once.
 """
 
 import warnings
+from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 import numpy
@@ -25,11 +27,13 @@ from onnx.reference import ReferenceEvaluator
 
 from logscope.convert.model.graph import Kind, Model, Node
 from logscope.convert.model.refusals import refusal
-from logscope.convert.model.tensors import tensor_of_type, tensor_of_weight
+from logscope.convert.model.tensors import tensor_of_type
 from logscope.convert.model.weights import is_external
 
 _SHAPE = Kind("", "Shape")
 _MOST_ELEMENTS = 64
+_MOST_SCALES = 8
+_FLOATS = (TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.DOUBLE)
 # Before opset 16 these have no inference of their own.
 _UNINFERRED = ("GreaterOrEqual", "LessOrEqual")
 _COMPARISON = defs.get_schema("GreaterOrEqual", 16)
@@ -87,19 +91,21 @@ class _Table(dict[str, _Known | None]):
         self._scope = model.root
 
     def __missing__(self, name: str) -> _Known | None:
-        weight, info = self._scope.weights.get(name), self._scope.types.get(name)
-        if weight is not None:
-            kind = helper.make_tensor_type_proto(weight.data_type, weight.dims[:])
-            short = (tensor_of_weight(weight).elements or 0) <= _MOST_ELEMENTS
-            if short and weight.data_location != TensorProto.EXTERNAL:
-                nameless = TensorProto.FromString(weight.SerializeToString())
-                nameless.ClearField("name")
-                self[name] = _known(kind, nameless)
-            else:
-                self[name] = _known(kind)
-        else:
+        weight = self._scope.weights.get(name)
+        if weight is None:
+            info = self._scope.types.get(name)
             self[name] = _known(info.type) if info and info.type.ByteSize() else None
-        return self[name]
+            return self[name]
+        dims = weight.dims[:]
+        known = _weight_type(weight.data_type, *dims)
+        # Floats take part only as scales, and the values of other weights would make each step new.
+        most = _MOST_SCALES if weight.data_type in _FLOATS else _MOST_ELEMENTS
+        if prod(dims) <= most and weight.data_location != TensorProto.EXTERNAL:
+            nameless = TensorProto.FromString(weight.SerializeToString())
+            nameless.ClearField("name")
+            known = known._replace(value=nameless.SerializeToString())
+        self[name] = known
+        return known
 
     def learn(self, name: str, result: _Known) -> None:
         if not result.fixed:
@@ -107,7 +113,17 @@ class _Table(dict[str, _Known | None]):
             if before and tensor_of_type(before.type).shape is not None:
                 return
         self[name] = result
-        self._scope.types[name] = ValueInfoProto(name=name, type=TypeProto.FromString(result.type))
+        self._scope.types[name] = _nameless(result.type)
+
+
+@lru_cache(maxsize=4096)
+def _nameless(kind: bytes) -> ValueInfoProto:
+    return ValueInfoProto(type=TypeProto.FromString(kind))
+
+
+@lru_cache(maxsize=4096)
+def _weight_type(data_type: int, *dims: int) -> _Known:
+    return _known(helper.make_tensor_type_proto(data_type, dims))
 
 
 def _known(kind: TypeProto, value: TensorProto | None = None) -> _Known:

@@ -2,12 +2,13 @@
 
 import shlex
 from collections import defaultdict
+from functools import lru_cache
 
 from logscope.convert.model import concat
 from logscope.convert.model.faults import Faults
 from logscope.convert.model.graph import Kind, Model, Node
 from logscope.convert.model.inference import Inference
-from logscope.convert.model.tensors import show_shape
+from logscope.convert.model.tensors import Tensor, show_shape
 from logscope.findings import Confidence
 
 _MOST_DRAWN = 50
@@ -68,6 +69,11 @@ def flatten_options(node: Node) -> str | None:
 # onnx's inference lets the next two faults through.
 
 
+@lru_cache(maxsize=4096)
+def _differ_in_size(before: Tensor, after: Tensor) -> bool:
+    return bool(before.elements and after.elements and before.elements != after.elements)
+
+
 def _reshapes(model: Model, notes: list[str], faults: Faults) -> None:
     wrong = []
     for node in model.nodes_of(Kind("", "Reshape")):
@@ -75,7 +81,7 @@ def _reshapes(model: Model, notes: list[str], faults: Faults) -> None:
         inputs, outputs = proto.input, proto.output
         if inputs and outputs:
             before, after = tensor(inputs[0]), tensor(outputs[0])
-            if before.elements != after.elements and before.elements and after.elements:
+            if _differ_in_size(before, after):
                 wrong.append((node, before, after))
     if wrong:
         node, before, after = wrong[0]
