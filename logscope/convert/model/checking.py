@@ -54,7 +54,7 @@ def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Fault
         compiler = horizon.march_limits(options.march, faults.language)["compiler"]
         commands += filter(None, [horizon_command(faults.path, options.march, compiler)])
     findings = sorted(faults.findings, key=lambda finding: finding.severity != "error")
-    return ModelReport(findings, [file], faults.notices, [], placements, commands)
+    return ModelReport(findings, [file], faults.notices, placements=placements, commands=commands)
 
 
 def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) -> str:
