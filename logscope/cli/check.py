@@ -1,0 +1,81 @@
+"""`logscope check`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from logscope.cli import options
+from logscope.cli.options import Format, help_for
+from logscope.cli.output import finish, writing
+from logscope.errors import UsageError
+from logscope.language import Language, choose_language, say
+from logscope.render.layout import printable
+from logscope.render.terminal import write
+
+# A file's faults are independent, unlike a log's, so a screenful or two are all shown in full.
+_MOST_IN_FULL = 12
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def _option(name: str, metavar: str, *spellings: str) -> typer.models.OptionInfo:
+    info: typer.models.OptionInfo = typer.Option(
+        f"--{name}", *spellings, metavar=metavar, help=help_for(f"singleop.help-{name}")
+    )
+    return info
+
+
+InputShape = Annotated[str | None, _option("input-shape", "SHAPES", "--input_shape")]
+OutputFile = Annotated[str | None, _option("output", "FILE", "-o")]
+
+
+def check(
+    file: Annotated[str, typer.Argument(metavar="FILE", help=help_for("singleop.help-file"))],
+    fix: Annotated[bool, typer.Option("--fix", help=help_for("singleop.help-fix"))] = False,
+    target: OutputFile = None,
+    input_shape: InputShape = None,
+    soc: Annotated[str | None, _option("soc", "CHIP", "--soc_version")] = None,
+    march: Annotated[str | None, _option("march", "MARCH")] = None,
+    cann: options.Cann = None,
+    extract: Annotated[str | None, _option("extract", "NODE")] = None,
+    flatten: Annotated[str | None, _option("flatten", "NODE")] = None,
+    output: options.ReportFormat = Format.text,
+    lang: options.Lang = None,
+    encoding: Annotated[str, _option("encoding", "NAME")] = "utf-8",
+    verbose: options.Verbose = False,
+) -> None:
+    from logscope.convert.sniffing import is_description
+
+    language = choose_language(lang)
+    if not is_description(file):
+        from logscope.convert.model import ModelOptions, check_model
+
+        wishes = ModelOptions(input_shape, soc, march, cann, extract, fix, flatten, target)
+        finish(check_model(file, language, wishes), output, language, verbose)
+
+    from logscope.convert.singleop import check_description, fix_description
+
+    for_models = {
+        "--input-shape": input_shape,
+        "--soc": soc,
+        "--march": march,
+        "--extract": extract,
+        "--flatten": flatten,
+    }
+    for name, value in for_models.items():
+        if value is not None:
+            raise UsageError(say("singleop.models-only", language, option=name))
+    if fix:
+        diff, report = fix_description(file, target, language, encoding)
+        _show_diff(diff, output, language)
+    elif target:
+        raise UsageError(say("singleop.output-needs-fix", language))
+    else:
+        report = check_description(file, language, encoding)
+    finish(report, output, language, verbose or len(report.findings) <= _MOST_IN_FULL)
+
+
+def _show_diff(diff: list[str], output: Format, language: Language) -> None:
+    rows = [[(printable(line), _DIFF_STYLES.get(line[:1], ""))] for line in diff]
+    with writing(language):
+        write([*rows, []] if rows else [], sys.stdout if output is Format.text else sys.stderr)

@@ -1,0 +1,100 @@
+"""Write descriptions of an ONNX model's nodes."""
+
+import re
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from logscope.convert.model import load_model
+from logscope.convert.singleop import writing
+from logscope.convert.singleop.entries import LONGEST_FILE_NAME
+from logscope.convert.singleop.nodes import to_text
+from logscope.convert.singleop.signatures import signature_of, spread_over
+from logscope.convert.singleop.writing import CannotDescribeError, Json, Written
+from logscope.errors import UsageError
+from logscope.language import Language, say
+
+if TYPE_CHECKING:
+    from logscope.convert.model.graph import Node
+
+
+def describe_nodes(
+    path: str, names: list[str] | None, input_shape: str | None, language: Language
+) -> Written:
+    """With no names, every node but the constants. Nodes that are alike share one entry."""
+    proto = load_model(path, language)  # first, since it says when onnx is not installed
+    from logscope.convert.model.analysis import analyse
+    from logscope.convert.model.faults import Faults, listed
+    from logscope.convert.model.names import Finder
+
+    faults = Faults(path, language)
+    model = analyse(proto, input_shape, faults).model
+    for finding in faults.findings:
+        if finding.severity == "error" and finding.category == "tool-option":
+            raise UsageError(finding.title)
+    if names:
+        finder = Finder(model)
+        nodes = [finder.one(name, language) for name in names]
+    else:
+        nodes = [node for node in model.nodes() if node.op != "Constant"]
+
+    entries: dict[str, Json] = {}
+    file_names: set[str] = set()
+    left_out: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for node in nodes:
+        try:
+            entry = _describe(node, model.opsets.get("", 0))
+            if (text := to_text(entry)) not in entries:
+                writing.require_sound(entry, language)
+                entries[text] = {"op": entry["op"], "name": _file_name(node, file_names)} | entry
+        except CannotDescribeError as error:
+            left_out[str(node.kind), error.why(language)].append(node.name)
+
+    notices = [
+        say(
+            "singleop.nodes-left-out",
+            language,
+            n=len(which),
+            op=op,
+            names=listed(which, language),
+            reason=reason,
+        )
+        for (op, reason), which in left_out.items()
+    ]
+    if any('"shape_range"' in text for text in entries):
+        notices.append(say("singleop.dynamic-dims", language))
+    if not names:
+        counts = {"described": len(nodes) - sum(map(len, left_out.values())), "n": len(nodes)}
+        notices.append(say("singleop.nodes-described", language, distinct=len(entries), **counts))
+    return Written(list(entries.values()), notices)
+
+
+def _describe(node: "Node", opset: int) -> Json:
+    from logscope.convert.singleop.mappings import MAPPINGS
+    from logscope.convert.singleop.onnx_nodes import OnnxNode
+
+    if node.kind.domain or node.op not in MAPPINGS:
+        raise CannotDescribeError("no-mapping")
+    try:
+        call = MAPPINGS[node.op](OnnxNode(node, opset))
+        signature = signature_of(call.op)
+        assert signature
+        attrs = [(name, signature.attrs[name].type, value) for name, value in call.attrs.items()]
+        slots = spread_over(signature.inputs, len(call.inputs)) or []
+        inputs = [writing.named(slots[at], each) for at, each in enumerate(call.inputs)]
+        entry = writing.entry(call.op, inputs, call.outputs, attrs)
+        to_text(entry)
+    # A model may lack any input or attribute that its schema requires, or give it another type.
+    except (IndexError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise CannotDescribeError("malformed") from error
+    return entry
+
+
+def _file_name(node: "Node", taken: set[str]) -> str:
+    stem = re.sub(r"[^A-Za-z0-9._-]+", "_", node.name).strip("_.") or node.op
+    name = stem = stem[-(LONGEST_FILE_NAME - 8) :]
+    if name in taken:
+        name = f"{stem}_{len(taken)}"
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name
