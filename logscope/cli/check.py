@@ -7,9 +7,9 @@ import typer
 
 from logscope.cli import options
 from logscope.cli.options import Format, help_for
-from logscope.cli.output import finish, writing
+from logscope.cli.output import Presentation, finish, writing
 from logscope.errors import UsageError
-from logscope.language import Language, choose_language, say
+from logscope.language import choose_language, say
 from logscope.render.layout import printable
 from logscope.render.terminal import write
 
@@ -39,7 +39,8 @@ def check(
     cann: options.Cann = None,
     extract: Annotated[str | None, _option("extract", "NODE")] = None,
     flatten: Annotated[str | None, _option("flatten", "NODE")] = None,
-    output: options.ReportFormat = Format.text,
+    output: options.ReportFormat = None,
+    redact: options.Redact = False,
     lang: options.Lang = None,
     encoding: Annotated[str, _option("encoding", "NAME")] = "utf-8",
     verbose: options.Verbose = False,
@@ -47,11 +48,12 @@ def check(
     from logscope.convert.sniffing import is_description
 
     language = choose_language(lang)
+    presentation = Presentation(language, output, None, redact, verbose, encoding)
     if not is_description(file):
         from logscope.convert.model import ModelOptions, check_model
 
         wishes = ModelOptions(input_shape, soc, march, cann, extract, fix, flatten, target)
-        finish(check_model(file, language, wishes), output, language, verbose)
+        finish(check_model(file, language, wishes), presentation)
 
     from logscope.convert.singleop import check_description, fix_description
 
@@ -67,15 +69,18 @@ def check(
             raise UsageError(say("singleop.models-only", language, option=name))
     if fix:
         diff, report = fix_description(file, target, language, encoding)
-        _show_diff(diff, output, language)
+        _show_diff(diff, presentation)
     elif target:
         raise UsageError(say("singleop.output-needs-fix", language))
     else:
         report = check_description(file, language, encoding)
-    finish(report, output, language, verbose or len(report.findings) <= _MOST_IN_FULL)
+    in_full = verbose or len(report.findings) <= _MOST_IN_FULL
+    finish(report, presentation._replace(verbose=in_full))
 
 
-def _show_diff(diff: list[str], output: Format, language: Language) -> None:
-    rows = [[(printable(line), _DIFF_STYLES.get(line[:1], ""))] for line in diff]
-    with writing(language):
-        write([*rows, []] if rows else [], sys.stdout if output is Format.text else sys.stderr)
+def _show_diff(diff: list[str], presentation: Presentation) -> None:
+    hide = presentation.hider()
+    rows = [[(printable(hide(line)), _DIFF_STYLES.get(line[:1], ""))] for line in diff]
+    stream = sys.stdout if presentation.chosen_format is Format.text else sys.stderr
+    with writing(presentation.language):
+        write([*rows, []] if rows else [], stream)

@@ -2,23 +2,26 @@
 
 from logscope import api
 from logscope.cli import options
-from logscope.cli.output import finish, progress_bar
+from logscope.cli.output import Presentation, finish, prepare, progress_bar
 from logscope.language import choose_language
 
 
 def explain(
     paths: options.Paths = None,
     latest: options.Latest = False,
-    output: options.ReportFormat = options.Format.text,
+    output: options.ReportFormat = None,
+    report_file: options.ReportFile = None,
+    redact: options.Redact = False,
     lang: options.Lang = None,
     encoding: options.Encoding = "utf-8",
     patterns: options.Patterns = None,
     verbose: options.Verbose = False,
 ) -> None:
     language = choose_language(lang)
-    targets = options.targets(paths, latest, language)
+    presentation = Presentation(language, output, report_file, redact, verbose, encoding)
+    targets = prepare(presentation, options.targets(paths, latest, language))
     with progress_bar(language) as progress:
         report = api.explain(
             *targets, lang=language, encoding=encoding, progress=progress, patterns=patterns
         )
-    finish(report, output, language, verbose)
+    finish(report, presentation, targets)

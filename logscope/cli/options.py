@@ -28,7 +28,13 @@ class Simple(str, Enum):
 TextOrJson = Annotated[Simple, typer.Option("--format", help=help_for("format"))]
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help=help_for("paths"))]
 Latest = Annotated[bool, typer.Option("--latest", help=help_for("latest"))]
-ReportFormat = Annotated[Format, typer.Option("--format", help=help_for("format"))]
+ReportFormat = Annotated[
+    Format | None, typer.Option("--format", help=help_for("reports.help-format"))
+]
+ReportFile = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="FILE", help=help_for("reports.help-output"))
+]
+Redact = Annotated[bool, typer.Option("--redact", help=help_for("reports.help-redact"))]
 Lang = Annotated[str | None, typer.Option(metavar="en|zh", help=help_for("lang"))]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help=help_for("encoding"))]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help=help_for("verbose"))]

@@ -1,25 +1,60 @@
-"""Put a command's result on the standard streams."""
+"""Put a command's result on the standard streams, or in the file that was asked for."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import NoReturn
+from typing import NamedTuple, NoReturn, TextIO
 
 import typer
 
 from logscope.cli.options import Format
+from logscope.errors import UsageError
 from logscope.findings import Input, Report
 from logscope.language import Language, say
+from logscope.privacy.secrets import mask, masked
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.json_report import to_json
 from logscope.render.layout import printable
-from logscope.render.terminal import ProgressBar, terminal_width, write
-from logscope.sources import Progress
+from logscope.render.terminal import ProgressBar, as_text, terminal_width, write
+from logscope.saving import refuse_overwrite, saving
+from logscope.sources import Progress, Target, log_root
+from logscope.sources.folders import list_folder
+
+_EXTENSIONS = {".json": Format.json}
+_FILE_WIDTH = 100
+
+
+class Presentation(NamedTuple):
+    """How the user asked to see a report."""
+
+    language: Language
+    format: Format | None = None
+    path: str | None = None
+    redact: bool = False
+    verbose: bool = False
+    encoding: str = "utf-8"  # of the inputs, for a format that reads them again
+
+    @property
+    def chosen_format(self) -> Format:
+        extension = os.path.splitext(self.path or "")[1].lower()
+        return self.format or _EXTENSIONS.get(extension, Format.text)
+
+    @property
+    def file(self) -> str | None:
+        return None if self.path in ("-", "/dev/stdout") else self.path
+
+    def hider(self) -> Callable[[str], str]:
+        """For text that is not part of a report: masks it, and redacts it if that was asked."""
+        if not self.redact:
+            return mask
+        from logscope.privacy.redaction import Redactor
+
+        return Redactor()
 
 
 def stop(message: str) -> NoReturn:
-    print(f"logscope: {printable(message)}", file=sys.stderr)
+    write([[(f"logscope: {printable(mask(message))}", "")]], sys.stderr)
     sys.exit(2)
 
 
@@ -30,31 +65,88 @@ def progress_bar(language: Language) -> Iterator[Progress | None]:
 
 
 @contextmanager
-def writing(language: Language) -> Iterator[None]:
+def writing(language: Language, stream: TextIO | None = None) -> Iterator[None]:
     """Around anything that prints a result, which a closed pipe or a full disk can refuse."""
+    stream = stream or sys.stdout
     try:
         yield
-        sys.stdout.flush()
+        stream.flush()
     except OSError as error:
         # Python would try the unwritten rest again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not isinstance(error, BrokenPipeError):  # `| head` has seen enough
-            stop(say("cannot-write", language, reason=error.strerror))
+            raise UsageError(say("cannot-write", language, reason=error.strerror)) from error
 
 
 def show_notices(
     inputs: list[Input], notices: list[str], language: Language, verbose: bool
 ) -> None:
-    write(Diagnostic(language, terminal_width(), verbose).notices(inputs, notices), sys.stderr)
-
-
-def finish(report: Report, output: Format, language: Language, verbose: bool) -> NoReturn:
-    """Show the report, and exit with its status."""
     diagnostic = Diagnostic(language, terminal_width(), verbose)
-    with writing(language):
-        show_notices(report.inputs, report.notices, language, verbose)
-        if output is Format.json:
-            sys.stdout.buffer.write(to_json(report.to_dict()))
+    skipped = [entry for entry in inputs if entry.skipped]
+    write(diagnostic.notices(masked(skipped), masked(notices)), sys.stderr)
+
+
+def prepare(presentation: Presentation, targets: Sequence[Target]) -> list[Target]:
+    """Call before the read, which it spares if `-o` cannot be. Read and show what it returns."""
+    if (path := presentation.file) is not None:
+        _refuse_bad_file(path, targets or [log_root()], presentation.language)
+    return list(targets)
+
+
+def _refuse_bad_file(path: str, targets: Sequence[Target], language: Language) -> None:
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.isdir(path or ".") or not os.path.isdir(folder):
+        reason = say(
+            "reports.is-a-folder" if os.path.isdir(folder) else "reports.no-folder", language
+        )
+        raise UsageError(say("cannot-save", language, path=path, reason=reason))
+    if os.path.exists(path):
+        names = [os.fspath(one) for one in targets if isinstance(one, str | os.PathLike)]
+        found = (entry.path for name in names for entry in list_folder(name, set()))
+        refuse_overwrite(path, found, language)
+
+
+def show(
+    report: Report,
+    presentation: Presentation,
+    targets: Sequence[Target] = (),
+    stderr: bool = False,
+) -> None:
+    """Print the report, and save it if asked. Raises UsageError when it cannot be written.
+
+    `stderr` leaves stdout alone, for when that belongs to another command.
+    """
+    language, path, chosen = presentation.language, presentation.file, presentation.chosen_format
+    inputs = [entry.file for entry in report.inputs]
+    if presentation.redact:
+        from logscope.privacy.redaction import redact_report
+
+        report = redact_report(report)
+    else:
+        report = masked(report)
+    stream = sys.stderr if stderr else sys.stdout
+    with writing(language, stream):
+        show_notices(report.inputs, report.notices, language, presentation.verbose)
+        if path or chosen is Format.text:
+            diagnostic = Diagnostic(language, terminal_width(), presentation.verbose)
+            write(diagnostic.result(report), stream)
         else:
-            write(diagnostic.result(report), sys.stdout)
+            stream.flush()
+            stream.buffer.write(_document(report, presentation))
+    if path:
+        with saving(path, inputs, language) as file:
+            file.write(_document(report, presentation))
+
+
+def _document(report: Report, presentation: Presentation) -> bytes:
+    if presentation.chosen_format is Format.json:
+        return to_json(report.to_dict())
+    diagnostic = Diagnostic(presentation.language, _FILE_WIDTH, presentation.verbose)
+    rows = diagnostic.notices(report.inputs, report.notices) + diagnostic.result(report)
+    return as_text(rows).encode()
+
+
+def finish(report: Report, presentation: Presentation, targets: Sequence[Target] = ()) -> NoReturn:
+    """Show the report, and exit with its status."""
+    show(report, presentation, targets)
     raise typer.Exit(report.exit_status)

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from logscope.diagnose.drafts import Draft, Tier
-from logscope.diagnose.secrets import mask
 from logscope.findings import Confidence, Evidence, Finding, Location
 from logscope.knowledge import Clue, Rule
 from logscope.knowledge.catalogue import Code
@@ -12,6 +11,7 @@ from logscope.knowledge.templates import facts_in, fill, shorten
 from logscope.knowledge.vocabulary import advice
 from logscope.language import Language, say
 from logscope.parse.filenames import is_cann_log
+from logscope.privacy.secrets import mask
 
 _LONGEST_TITLE = 130
 _NAMES_SHOWN = 4

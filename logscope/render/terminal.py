@@ -31,8 +31,12 @@ def write(rows: list[Row], stream: TextIO) -> None:
         text = Text("\n").join(Text.assemble(*row) for row in rows)
         Console(file=stream, soft_wrap=True).print(text)
     else:
-        stream.writelines("".join(text for text, _ in row).rstrip() + "\n" for row in rows)
+        stream.write(as_text(rows))
     stream.flush()
+
+
+def as_text(rows: list[Row]) -> str:
+    return "".join("".join(text for text, _ in row).rstrip() + "\n" for row in rows)
 
 
 def draw(parts: "Iterable[RenderableType]") -> None:

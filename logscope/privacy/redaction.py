@@ -1,0 +1,179 @@
+"""Replace users, hosts and addresses with placeholders, for a report that is to be posted."""
+
+import ipaddress
+import os
+import platform
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from logscope.findings import Report
+from logscope.privacy.rewriting import Edit, Value, edited, rewritten
+from logscope.privacy.secrets import masked, secrets_in
+
+_NAME = r"[A-Za-z0-9_](?:[\w.-]{0,62}[A-Za-z0-9_])?"
+_HOST = r"[A-Za-z](?:[A-Za-z0-9_.-]{0,120}[A-Za-z0-9])?"
+_NUMBERED = r"(?=[A-Za-z_.-]{1,60}\d)" + _HOST
+_IS = r"""["']? {0,12}[=:\[] {0,2}[\["']?"""
+_IPV4 = r"(?:\d{1,3}\.){3}\d{1,3}"
+_DOMAIN = r"(?:com|cn|net|org|edu|gov|io|cloud|internal|local|localdomain|lan|corp|svc)"
+
+# A group is named for the kind of thing that it holds. Earlier forms win where two overlap.
+_FORMS = [
+    re.compile(form, re.ASCII)
+    for form in (
+        rf"://(?:(?P<user>{_NAME})(?::[^/\s]*)?@)?(?:\*+@)?(?P<host>{_HOST})?",
+        r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b(?!:[~/])",
+        rf"(?<![\w.@/-])(?P<user>{_NAME})@(?:(?={_IPV4})|(?!sha256:)(?P<host>{_HOST})(?![\w@(]))",
+        r"(?<![\w:-])(?:(?<=[a-z]{3}:)|)(?P<mac>(?:[0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}"
+        r"|(?:[0-9A-Fa-f]{2}-){5}[0-9A-Fa-f]{2})(?![\w-]|:\w)",
+        r"(?i)(?:mac|addr|address|ether):(?P<mac>(?:[0-9a-f]{2}:){5}[0-9a-f]{2})(?![\w:])",
+        rf"(?:(?<![\w:.])|(?<=[g-zG-Z]:))(?P<ip>(?:[0-9A-Fa-f]{{0,4}}:){{2,7}}"
+        rf"(?:{_IPV4}|[0-9A-Fa-f]{{0,4}}))(?!\w)",
+        rf"(?<![A-Za-z0-9.])(?P<ip>{_IPV4})(?!\d|\.\d|\.?(?i:rc|alpha|beta|b\d|post|dev|spc))",
+        rf"(?:/home\d?|/Users|[A-Z]:\\+Users)[/\\]+(?P<user>{_NAME})",
+        rf"(?:(?<![\w/~])~(?={_NAME}/)|/pytest-of-|/torchinductor_)(?P<user>{_NAME})",
+        rf"(?i)(?<![a-z])(?:user[ _]?name|logname|owner){_IS}(?P<user>{_NAME})",
+        rf"(?:(?<![A-Za-z])(?:USER|user)(?:=[\"']?|[\"']: ?[\"'])|uid=\d+\()(?P<user>{_NAME})",
+        rf"(?i)(?<![a-z])(?:(?:host|node|pod)_?name(?<!node_name)(?<!nodename)|master[_-]addr"
+        rf"|slurmd_nodename|rdzv[_-]endpoint){_IS}(?P<host>{_HOST})",
+        rf"(?i)(?:--(?:host|master[_-]addr|rdzv[_-]endpoint) |\bhost=[\"']?|^ *host {{2,}}: "
+        rf"|[\"']host[\"']: ?[\"']|resolve host(?:name)?:? )(?P<host>{_HOST})",
+        rf"(?i)(?:\b(?:host|server|peer)(?:{_IS}| [`']?)|\bon node |\[pod/)(?P<host>{_NUMBERED})",
+        rf"(?:addresses of|connect to|connected to|listen on) [(\[](?P<host>{_HOST})[,\]]",
+        rf"(?<![\w./-])(?P<host>(?=[a-z]){_NUMBERED})(?::\d{{4,5}}\b(?!\])|:\d+:\d+ \[)",
+        rf"^(?P<host>(?=[a-z]){_NUMBERED}): ",  # pdsh
+        rf"^\[(?P<host>{_HOST}):\d{{4,7}}\] ",  # Open MPI
+        rf"^[A-Z][a-z]{{2}} [ \d]\d \d\d:\d\d:\d\d (?P<host>{_HOST}) [\w./-]+(?:\[\d+\])?: ",
+        rf"(?<![\w./-])(?P<host>(?:[a-z0-9][a-z0-9-]{{0,62}}\.){{2,8}}{_DOMAIN})(?![\w(-]|\.\w)",
+    )
+]
+_WORD = re.compile(r"[A-Za-z0-9]+")
+_AFTER_VERSION = re.compile(
+    r"(?i)(?:version|\bver|cann|toolkit|driver|firmware|kernels?|nnal|nnae|nnrt|hdk|release|版本)"
+    r"(?:[\W_]{0,4}(?:is|of|为))?[\W_]{0,4}$|(?:[=<>~]=|\.so\.) ?$"
+)
+_AFTER_ADDRESS = re.compile(r"(?i)(?:ip|addr|address|host|server|peer|to|from)[\W_]{0,4}$|[/@]$")
+_SOURCE_FILE = re.compile(r"\.(?:py|cc?|cpp|h|hpp|go|rs|sh|so|log|txt|json|om|onnx|cu)$")
+
+# These name no person and no machine, and advice depends on some of them.
+_PUBLIC = frozenset(
+    """
+    root hwhiaiuser hwdmuser hwbaseuser hwsysuser ma-user git localhost none null unknown
+    github.com gitee.com gitcode.com huggingface.co hiascend.com www.hiascend.com pytorch.org
+    www.mindspore.cn modelscope.cn www.modelscope.cn docs.vllm.ai onnx.ai float16 float32 float64
+    bfloat16 int8 int16 int32 int64 uint8 python3 ipv4 ipv6
+    """.split()  # noqa: SIM905
+)
+# A user or a host of such a name is hidden where it is seen to be one, but the word is not.
+_ORDINARY = frozenset(
+    """
+    admin ai app ascend build cann ci code data default dev device docker host log logs main
+    master model models node npu python rank run runner server service share test tmp train ubuntu
+    user work worker workspace
+    """.split()  # noqa: SIM905
+)
+_MOST_WORDS = 12
+
+
+class Redactor:
+    """Call it on text. One name gets one placeholder for as long as the redactor lives.
+
+    A name that was once seen as a user or a host is hidden wherever it stands from then on, so
+    `learn` all the text first where that is possible. Secrets are masked too.
+    """
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, str] = {}
+        self._first_words: set[str] = set()
+        self._placeholders: dict[str, str] = {}
+        self._counts: Counter[str] = Counter()
+        self.know("host", platform.node())
+        self.know("user", os.environ.get("USER", ""))
+
+    def __call__(self, text: str) -> str:
+        text = edited(text, secrets_in(text))
+        self.learn(text)
+        return edited(text, self.edits(text))
+
+    def know(self, kind: str, name: str) -> None:
+        name = name.lower()
+        first = _WORD.match(name)
+        if first and name not in _PUBLIC | _ORDINARY and len(name) > 1 and not name.isdigit():
+            self._kinds.setdefault(name, kind)
+            self._first_words.add(first[0])
+            if kind == "host" and re.match(r"[a-z][\w-]*\d[\w-]*\.", name):
+                self.know(kind, name.partition(".")[0])
+
+    def learn(self, text: str) -> list[Edit]:
+        for start, end, kind in _by_form(text):
+            if kind in ("user", "host", "ip"):
+                self.know(kind, text[start:end])
+        return []
+
+    def edits(self, text: str) -> list[Edit]:
+        found: list[tuple[int, int, str]] = []
+        taken = bytearray(len(text))
+        for start, end, kind in (*_by_form(text), *self._by_name(text)):
+            if not any(taken[start:end]):
+                taken[start:end] = b"\1" * (end - start)
+                found.append((start, end, kind))
+        return [Edit(a, b, self._placeholder(kind, text[a:b])) for a, b, kind in sorted(found)]
+
+    def _by_name(self, text: str) -> Iterator[tuple[int, int, str]]:
+        words = list(_WORD.finditer(text))
+        for index, first in enumerate(words):
+            if first[0].lower() in self._first_words:
+                for last in reversed(words[index : index + _MOST_WORDS]):
+                    if kind := self._kinds.get(text[first.start() : last.end()].lower()):
+                        yield first.start(), last.end(), kind
+                        break
+
+    def _placeholder(self, kind: str, name: str) -> str:
+        key = f"{kind} {name.lower()}"
+        if key not in self._placeholders:
+            self._counts[kind] += 1
+            self._placeholders[key] = f"{kind}-{self._counts[kind]}"
+        return self._placeholders[key]
+
+
+def redacted(report: Report, beside: Value) -> tuple[Report, Value]:
+    """The report and whatever is shown beside it, with the same placeholders in both."""
+    redactor = Redactor()
+    hosts = [rank.host for rank in report.ranks]
+    whole = masked((report, beside))
+    rewritten(whole, redactor.learn)
+    for host in hosts:
+        redactor.know("host", host)
+    return rewritten(whole, redactor.edits)
+
+
+def redact_report(report: Report) -> Report:
+    return redacted(report, None)[0]
+
+
+def _by_form(text: str) -> Iterator[tuple[int, int, str]]:
+    for form in _FORMS:
+        for found in form.finditer(text):
+            for kind, name in found.groupdict().items():
+                start, end = found.span(kind)
+                if name and _is_private(kind, name, text[max(start - 24, 0) : start]):
+                    yield start, end, kind
+
+
+def _is_private(kind: str, name: str, before: str) -> bool:
+    if kind != "ip":
+        return name.lower() not in _PUBLIC and not (kind != "user" and _SOURCE_FILE.search(name))
+    try:
+        address = ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    if address.is_loopback or address.is_unspecified or name.startswith("255."):
+        return False
+    if address.version == 6:  # `Add::Face` and `::1a` are C++ or nothing
+        return bool(re.search(r"\d", name)) and (len(name) > 6 or name.startswith("f"))
+    if _AFTER_VERSION.search(before):
+        return address.is_private and not name.startswith("0.") and "version" not in before.lower()
+    # Versions are small numbers, and few machines have a public address that starts with one.
+    looks_like_version = address.packed[0] < 10 and max(address.packed[1:3]) < 10
+    return not looks_like_version or bool(_AFTER_ADDRESS.search(before))
