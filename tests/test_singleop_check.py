@@ -254,6 +254,12 @@ def test_an_axis_on_the_wrong_side_is_told_by_dtypes_when_nothing_is_named():
     assert [(f.id, f.confidence) for f in report.errors] == [("singleop-tensor-order", "medium")]
 
 
+def test_a_placeholder_for_an_empty_list_is_not_called_an_error():
+    lists = [tensor(4, dynamic_input=name) for name in ("x", "weight")]
+    group_list = tensor(4, name="group_list", type="int64")
+    assert not check(entry("GroupedMatmul", [*lists, *[ABSENT] * 5, group_list], [T])).errors
+
+
 def test_faults_of_every_stage_come_in_one_pass():
     text = text_of([BROKEN_CONCAT, relu(type="half")]).replace('"join"', '"join", // ours')
     assert len(check(text).errors) == 7

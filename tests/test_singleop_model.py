@@ -74,6 +74,8 @@ CASES = [
     ("Reshape", [IMAGE, ints(0, 4, -1)], {}, "Reshape", [[1, 4, 64]], {}),
     ("Tile", [M, ints(2, 1)], {}, "Tile", [[2, 1]], {}),
     ("Range", [floats(0), floats(4), floats(2)], {}, "Range", [[0], [4], [2]], {}),
+    ("ConstantOfShape", [ints(2, 3)], {}, "Fill", [[2, 3]], {}),
+    ("Dropout", [M], {}, "Identity", [], {}),
     ("Flatten", [IMAGE], {"axis": 2}, "Flatten", [], {"axis": 2}),
     ("Unsqueeze", [M, ints(0)], {}, "Unsqueeze", [], {"axes": [0]}),
     ("Squeeze", [IMAGE], {"opset": 11, "axes": [0]}, "Squeeze", [], {"axis": [0]}),

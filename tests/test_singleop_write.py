@@ -193,16 +193,18 @@ def test_the_fault_behind_the_logs_error_comes_first_and_the_entry_is_drawn(tmp_
     report = attached(tmp_path, CONCAT_LOG, description)
     first = report.findings[0]
     assert first.id == "singleop-name-repeated"
-    assert "E14001" in first.evidence[1].text
+    assert "E14001" in first.consequences[0].text
+    assert len(report.findings) == 6
     assert first.figure[0] == "input[0] concat_dim  float16[2,8,20,20] NCHW"
     assert ids(report)[-2:] == ["format-not-tiled", "reshape-axis"]
     line = text_of(description).split("\n").index('    "op": "Concat",') + 1
-    assert report.findings[-3].notes[-1].endswith(f"op.json:{line}")
+    assert first.notes[-1].endswith(f"op.json:{line}")
 
 
 def test_a_bare_inference_failure_is_traced_to_the_attributes(tmp_path):
     report = attached(tmp_path, RESHAPE_LOG, [BROKEN_CONCAT, BROKEN_RESHAPE])
     assert ids(report)[:2] == ["reshape-axis", "format-not-tiled"]
+    assert report.findings[2] == explain(RESHAPE_LOG).findings[0]
     assert "Reshape(axis=1, num_axes=1)" in report.findings[0].figure
 
 

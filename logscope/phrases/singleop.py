@@ -132,6 +132,11 @@ PHRASES: Phrases = {
     ),
     # Beside a log
     "entry-at": ("this op is described at {place}", "该算子的描述位于 {place}"),
+    "logged-as": ("atc reports this at {place}", "atc 在 {place} 报告的正是该问题"),
+    "may-explain": (
+        "this can cause the failure at {place}: {title}",
+        "它可能导致了 {place} 处的失败：{title}",
+    ),
     # Writing
     "saved": (
         "Wrote {path}. Build it with atc --singleop={path} --output=DIR --soc_version=CHIP",

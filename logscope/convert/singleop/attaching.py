@@ -41,25 +41,35 @@ def attach(report: Report, path: str, language: Language) -> Report:
         behind = [at for at, found in unplaced.items() if _explains(found, logged, named)]
         behind.sort(key=lambda at: _unlikeness(faults[at], logged))
         causes = [wording.finding(unplaced.pop(at)) for at in behind]
-        if causes:
-            # The log's line goes with the likeliest of them, so that it shows in full.
-            evidence = causes[0].evidence + logged.evidence[:1]
-            causes[0] = replace(causes[0], evidence=evidence)
         guilty = [entry for entry in named if any(_is_in(faults[at], entry) for at in behind)]
+        same_fault = bool(behind) and _shares_code(faults[behind[0]], logged)
+        group = _joined(causes, logged, same_fault, language)
         if len(shown := guilty or named) == 1:
-            line = wording.evidence(shown[0].node.at("op")).line
-            note = say("singleop.entry-at", language, place=f"{path}:{line}")
-            logged = replace(logged, notes=[*logged.notes, note])
-            drawn = causes or [logged]
-            drawn[0] = replace(drawn[0], figure=drawn[0].figure or draw(shown[0]))
-            findings += [*causes, logged] if causes else drawn
-        else:
-            findings += [*causes, logged]
+            place = f"{path}:{wording.evidence(shown[0].node.at('op')).line}"
+            notes = [*group[0].notes, say("singleop.entry-at", language, place=place)]
+            group[0] = replace(group[0], notes=notes, figure=group[0].figure or draw(shown[0]))
+        findings += group
     others = [wording.finding(found) for found in unplaced.values()]
     if not report.errors:  # the log shows no failure, and a file cannot overrule it
         others = [replace(finding, severity="warning") for finding in others]
     ordered = sorted(findings + others, key=lambda finding: finding.severity != "error")
     return replace(report, findings=ordered, inputs=[*report.inputs, Input(path, source.size)])
+
+
+def _joined(
+    causes: list[Finding], logged: Finding, same_fault: bool, language: Language
+) -> list[Finding]:
+    """The log's finding follows its causes, or folds under the one that it only repeats."""
+    if not causes:
+        return [logged]
+    first, *rest = causes
+    place = "{}:{}".format(*logged.location)
+    phrase = "singleop.logged-as" if same_fault else "singleop.may-explain"
+    first = replace(first, notes=[say(phrase, language, place=place, title=logged.title)])
+    if not same_fault:
+        return [first, *rest, logged]
+    lines, folded = logged.evidence + logged.consequences, len(logged.evidence) + logged.folded
+    return [replace(first, consequences=lines, folded=folded), *rest]
 
 
 def _entries_named(logged: Finding, entries: list[Entry]) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Check an entry's attributes against the op's signature."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from logscope.convert.singleop.binding import Binding
@@ -36,8 +37,9 @@ def check_attrs(
         )
 
     counting = signature.counting_attr
-    lengths = {len(lists.of(slot.name)) for slot, _ in lists.pairs if slot.dynamic} if lists else {}
-    length = next(iter(lengths)) if len(lengths) == 1 else None
+    members = Counter(slot.name for slot, _ in (lists.pairs if lists else ()) if slot.dynamic)
+    lengths = set(members.values())
+    length = lengths.pop() if len(lengths) == 1 else None
     if counting and length:
         yield from _check_count(entry, attrs.get(counting), signature, counting, length)
     for name in unset:

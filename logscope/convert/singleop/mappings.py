@@ -164,6 +164,17 @@ def _repeat(node: OnnxNode) -> Call:
     return _call(node.op, node, [node.input(0), node.parameter(1)])
 
 
+@maps("ConstantOfShape")
+def _fill(node: OnnxNode) -> Call:
+    return _call("Fill", node, [node.parameter(0), tensor(node.output()["type"], [])])
+
+
+@maps("Dropout")
+def _dropout(node: OnnxNode) -> Call:
+    _unless(node.has_input(2), "training_mode")
+    return _call("Identity", node, [node.input(0)])
+
+
 @maps("Range")
 def _range(node: OnnxNode) -> Call:
     return _call("Range", node, [node.parameter(at) for at in range(3)])

@@ -22,6 +22,7 @@ _ONNX_NAMES = {
     "LayerNormalization": "LayerNorm", "Clip": "ClipByValue", "And": "LogicalAnd",
     "Or": "LogicalOr", "Not": "LogicalNot", "ArgMax": "ArgMaxV2",
 }  # fmt: skip
+_MOST_OPS_SUGGESTED_FOR = 100  # each takes milliseconds
 
 
 class Review(NamedTuple):
@@ -39,10 +40,12 @@ def review(source: str) -> Review:
     schema: list[Fault] = []
     top = parse(source, syntax)
     entries = read_entries(*top, schema) if top else []
+    unknown = dict.fromkeys(entry.op for entry in entries if not signature_of(entry.op))
+    similar = {op: similar_ops(op) for op in list(unknown)[:_MOST_OPS_SUGGESTED_FOR]}
     meaning = [
         found._replace(facts={"op_type": entry.op or "?"} | found.facts)
         for entry in entries
-        for found in _check_entry(entry)
+        for found in _check_entry(entry, similar.get(entry.op, []))
     ]
     return Review(entries, (syntax, schema, meaning))
 
@@ -52,11 +55,11 @@ def similar_ops(op: str) -> list[str]:
     return [_ONNX_NAMES[op]] if op in _ONNX_NAMES else closest(op, known_ops(), 3)
 
 
-def _check_entry(entry: Entry) -> Iterator[Fault]:
+def _check_entry(entry: Entry, similar: list[str]) -> Iterator[Fault]:
     signature = signature_of(entry.op)
     if signature is None:
         if entry.op:
-            yield _unknown_op(entry)
+            yield _unknown_op(entry, similar)
         yield from check_names(entry.inputs or [], None, inputs=True)
         yield from check_names(entry.outputs or [], None, inputs=False)
         return
@@ -79,8 +82,7 @@ def _check_entry(entry: Entry) -> Iterator[Fault]:
         yield from check_shapes(entry, inputs, outputs)
 
 
-def _unknown_op(entry: Entry) -> Fault:
-    similar = similar_ops(entry.op)
+def _unknown_op(entry: Entry, similar: list[str]) -> Fault:
     # An ONNX name may differ only in case from an op with other inputs.
     same_word = [op for op in similar if op.lower() == entry.op.lower()]
     sure = same_word and entry.op not in _ONNX_NAMES

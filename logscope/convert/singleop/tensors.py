@@ -13,6 +13,7 @@ from logscope.convert.singleop.nodes import Object
 UNKNOWN_RANK = -2
 MOST_ELEMENTS = 2**31 - 1
 
+_MOST_DIMS = 256  # far beyond any op; the product of many more would take minutes
 _KEYS = ("shape", "type", "format", "origin_shape", "origin_format", "shape_range", "name")
 _INPUT_KEYS = ("dynamic_input", "is_const", "const_value")
 
@@ -33,7 +34,9 @@ class Tensor:
 
     @property
     def elements(self) -> int | None:
-        return prod(self.shape) if self.shape is not None and min([0, *self.shape]) == 0 else None
+        if self.shape is None or len(self.shape) > _MOST_DIMS or min([0, *self.shape]) < 0:
+            return None
+        return prod(self.shape)
 
 
 def read_tensor(node: Object, where: str, is_input: bool, faults: list[Fault]) -> Tensor:

@@ -76,6 +76,8 @@ def _check_order(
     first = moved[0]
     real = [id(tensor) for tensor in tensors if not tensor.absent]
     in_order = real == [id(tensor) for tensor in wanted if tensor and not tensor.absent]
+    if in_order and any(slot.dynamic and not binding.of(slot.name) for slot in slots):
+        return  # we do not know whether an empty list takes a placeholder
     found = fault(
         "optional-input-skipped" if in_order else "tensor-order",
         first.node.at("dynamic_input", "name", "type"),
