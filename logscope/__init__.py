@@ -4,10 +4,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from logscope.api import Evidence, Finding, Input, Report, UsageError, diff, explain, lookup
+    from logscope.api import (
+        Evidence,
+        Finding,
+        Input,
+        Report,
+        UsageError,
+        diff,
+        events,
+        explain,
+        lookup,
+        triage,
+    )
 
 __version__ = "0.1.0"
-__all__ = ["Evidence", "Finding", "Input", "Report", "UsageError", "diff", "explain", "lookup"]
+__all__ = [
+    "Evidence",
+    "Finding",
+    "Input",
+    "Report",
+    "UsageError",
+    "diff",
+    "events",
+    "explain",
+    "lookup",
+    "triage",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,23 +1,42 @@
 """The Python interface, which the command line is built on."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from logscope.diagnose import Diagnosis
+from logscope.diagnose import Choice, Reading
 from logscope.errors import UsageError
 from logscope.findings import Evidence, Finding, Input, Report
 from logscope.knowledge import Library, builtin_library
 from logscope.language import Language, choose_language, say
-from logscope.sources import Opener, Progress, Target, log_root
+from logscope.pipeline import Pipeline, flatten, time_option
+from logscope.sources import Progress, Target
 
 if TYPE_CHECKING:
+    import pandas
+
     from logscope.knowledge.answers import Answer
     from logscope.opmatch.results import Diff
+    from logscope.tables.triage import Triage
 
-__all__ = ["Evidence", "Finding", "Input", "Report", "UsageError", "diff", "explain", "lookup"]
+__all__ = [
+    "Evidence",
+    "Finding",
+    "Input",
+    "Report",
+    "UsageError",
+    "diff",
+    "events",
+    "explain",
+    "lookup",
+    "triage",
+]
 
 Patterns = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+Pids = int | Iterable[int] | None
+Names = str | int | Iterable[str] | None
+Moment = str | datetime | None
 
 
 def explain(
@@ -26,16 +45,91 @@ def explain(
     encoding: str = "utf-8",
     progress: Progress | None = None,
     patterns: Patterns = None,
+    all_runs: bool = False,
+    pid: Pids = None,
+    since: Moment = None,
 ) -> Report:
-    """Diagnose files, folders, archives, `-` or open binary files.
+    """Diagnose files, folders, archives, digests, `-` or open binary files.
 
-    With no target, diagnose the newest run under the CANN log root. An input that cannot be
-    read is listed in `Report.inputs`; an unknown language or encoding, or a broken rule file
-    in `patterns`, raises UsageError.
+    Of a folder, or of the CANN log root when there is no target, take the newest run unless
+    `all_runs`, `pid` or `since` chooses. An input that cannot be read is listed in
+    `Report.inputs`; a bad argument or a broken rule file raises UsageError.
     """
     language = choose_language(lang)
-    diagnosis = Diagnosis(library_for(patterns, language), language)
-    return _diagnose(diagnosis, targets, language, encoding, progress)
+    choice = Choice(all_runs, _pids(pid), time_option(since, language))
+    reading = Reading(library_for(patterns, language))
+    return Pipeline(targets, language, encoding, progress).diagnose(reading, choice)[0]
+
+
+def diff(
+    *targets: Target | list[Target],
+    lang: str | None = None,
+    encoding: str = "utf-8",
+    progress: Progress | None = None,
+    all_runs: bool = False,
+    pid: Pids = None,
+    since: Moment = None,
+    every_call: bool = False,
+) -> "Diff":
+    """Say why ACL refused each single-op call. Targets and runs are as for `explain`.
+
+    `every_call` also indexes the calls that matched, which only browsing needs.
+    """
+    from logscope.opmatch.results import Diff
+
+    language = choose_language(lang)
+    choice = Choice(all_runs, _pids(pid), time_option(since, language))
+    reading = Reading(builtin_library(), every_call)
+    report, diagnosis = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)
+    replay, failures = diagnosis.replay
+    if report.status != "unread" and not (replay.models or failures):
+        report.notices.append(say("diff.nothing-logged", language))
+    return Diff(failures, report.inputs, report.notices, replay)
+
+
+def events(
+    *targets: Target | list[Target],
+    level: str = "warning",
+    module: Names = None,
+    code: Names = None,
+    pid: Pids = None,
+    since: Moment = None,
+    until: Moment = None,
+    lang: str | None = None,
+    encoding: str = "utf-8",
+    progress: Progress | None = None,
+    patterns: Patterns = None,
+) -> "pandas.DataFrame":
+    """The events at `level` or above, one a row. `attrs["inputs"]` says what could not be read."""
+    from logscope.tables.events import make_filter, read_rows, to_frame
+
+    language = choose_language(lang)
+    times = time_option(since, language), time_option(until, language, end=True)
+    wanted = make_filter(level, _names(module), _names(code), _pids(pid), *times, language)
+    pipeline = Pipeline(targets, language, encoding, progress)
+    frame = to_frame(read_rows(pipeline.sources(), library_for(patterns, language), wanted))
+    frame.attrs["inputs"] = [vars(entry) for entry in pipeline.inputs]
+    return frame
+
+
+def triage(
+    *paths: Target | list[Target],
+    lang: str | None = None,
+    encoding: str = "utf-8",
+    patterns: Patterns = None,
+) -> "Triage":
+    """Treat each path as one run, and group the failed ones by cause."""
+    from logscope.tables.triage import group_runs
+
+    language = choose_language(lang)
+    library = library_for(patterns, language)
+
+    def diagnose(path: Target) -> tuple[str, Report]:
+        pipeline = Pipeline([path], language, encoding, None)
+        name = os.fspath(path) if isinstance(path, str | os.PathLike) else "-"
+        return name, pipeline.diagnose(Reading(library), Choice(as_one=True))[0]
+
+    return group_runs(map(diagnose, dict.fromkeys(flatten(paths))))
 
 
 def lookup(
@@ -54,57 +148,13 @@ def library_for(patterns: Patterns, language: Language) -> Library:
         return builtin_library()
     from logscope.knowledge.user_rules import library_with
 
-    return library_with(
-        [patterns] if isinstance(patterns, str | os.PathLike) else patterns, language
-    )
+    places = [patterns] if isinstance(patterns, str | os.PathLike) else patterns
+    return library_with(places, language)
 
 
-def diff(
-    *targets: Target | list[Target],
-    lang: str | None = None,
-    encoding: str = "utf-8",
-    progress: Progress | None = None,
-    every_call: bool = False,
-) -> "Diff":
-    """Say why ACL refused each single-op call. Targets are as for `explain`.
-
-    `every_call` also indexes the calls that matched, which only browsing needs.
-    """
-    from logscope.opmatch.results import Diff
-
-    language = choose_language(lang)
-    diagnosis = Diagnosis(builtin_library(), language, every_call)
-    report = _diagnose(diagnosis, targets, language, encoding, progress)
-    replay, failures = diagnosis.replay
-    if report.status != "unread" and not (replay.models or failures):
-        report.notices.append(say("diff.nothing-logged", language))
-    return Diff(failures, report.inputs, report.notices, replay)
+def _pids(pid: Pids) -> list[int]:
+    return [pid] if isinstance(pid, int) else list(pid or ())
 
 
-def _diagnose(
-    diagnosis: Diagnosis,
-    targets: tuple[Target | list[Target], ...],
-    language: Language,
-    encoding: str,
-    progress: Progress | None,
-) -> Report:
-    given = [
-        one for target in targets for one in (target if isinstance(target, list) else [target])
-    ]
-    root = None if targets else str(log_root())
-    opener = Opener(language, encoding, progress)
-    for source in opener.sources([root] if root else given):
-        diagnosis.read(source)
-    findings = diagnosis.conclude(newest_under=root)
-
-    notices = diagnosis.notices
-    if not any(entry.bytes for entry in opener.inputs):
-        if root:
-            notices.append(say("no-log-root", language, root=root))
-        elif not any(entry.unread for entry in opener.inputs):
-            notices.append(say("no-text", language))
-    # One replaced character is just a record that CANN cut short.
-    if any(line.text.count("\ufffd") > 1 for finding in findings for line in finding.evidence):
-        notices.append(say("not-utf8", language))
-    inputs = [entry for entry in opener.inputs if entry.file not in diagnosis.left_out]
-    return Report(findings, inputs, notices)
+def _names(names: Names) -> list[str]:
+    return [str(names)] if isinstance(names, str | int) else list(map(str, names or ()))

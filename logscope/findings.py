@@ -51,6 +51,7 @@ class Finding:
     evidence: list[Evidence]
     consequences: list[Evidence]
     folded: int
+    time: str = ""  # of its line, in ISO 8601, where CANN wrote one
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
 

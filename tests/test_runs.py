@@ -1,5 +1,5 @@
 import pytest
-from support import errors, record
+from support import errors, record, run
 
 import logscope
 
@@ -29,15 +29,54 @@ def test_last_weeks_error_is_not_blamed_for_todays_run(root, second_pid):
     process(root, second_pid, 8)
     report = logscope.explain()
     assert report.status == "ok"
-    assert "1 earlier run (1 failed)" in report.notices[1]
+    assert "1 other run (1 failed: 2026-01-01 10:30:00 pid 10)" in report.notices[1]
 
 
-def test_a_named_folder_shows_every_run_newest_first(root):
+def test_all_runs_come_newest_first(root):
     process(root, 10, 1, FAULT)
     process(root, 11, 8, "Frob failed")
-    newest, older = logscope.explain(root).errors
+    assert len(logscope.explain(root).errors) == 1
+    newest, older = logscope.explain(root, all_runs=True).errors
     assert (newest.id, older.id) == ("unrecognised", "device-out-of-memory")
     assert "earlier run" in older.notes[0]
+
+
+def test_pid_and_since_choose_other_runs(root):
+    process(root, 10, 1, FAULT)
+    process(root, 11, 8)
+    statuses = [
+        run("explain", root, *options).returncode
+        for options in (
+            (),
+            ("--pid", 10),
+            ("--since", "2026/1/1 9:00"),
+            ("--since", "2026-01-02"),
+            ("--all-runs",),
+            ("--pid", 12),
+            ("--since", "yesterday"),
+        )
+    ]
+    assert statuses == [0, 1, 1, 0, 1, 2, 2]
+
+
+def test_named_files_are_always_diagnosed(root):
+    process(root, 10, 1, FAULT)
+    process(root, 11, 8)
+    assert logscope.explain(list(root.rglob("*.log"))).status == "failed"
+
+
+def test_a_gap_inside_one_process_splits_nothing(root):
+    process(root, 10, 1, FAULT)
+    later = record("down", "INFO", 10, "2026-01-09-10:00:00")
+    (root / "debug/plog/plog-10_20260109100000000.log").write_text(later)
+    process(root, 11, 5)
+    assert logscope.explain().status == "failed"
+
+
+def test_an_old_console_among_the_logs_is_an_earlier_run(root):
+    (root / "old.log").write_text(record(FAULT, time="2025-12-01-10:00:00"))
+    process(root, 11, 8)
+    assert logscope.explain().status == "ok"
 
 
 def test_overlapping_processes_are_one_run(root):
@@ -56,7 +95,7 @@ def test_a_devices_own_clock_makes_no_run(root):
 
 def test_shared_device_logs_do_not_outrank_the_process(root):
     firmware = (
-        "[ERROR] TSCH(-1,null):2025-12-01-01:00:00.000.001 9 [a.c:1] irq: queue state is invalid\n"
+        "[ERROR] TSCH(-1,null):2026-01-01-02:00:00.000.001 9 [a.c:1] irq: queue state is invalid\n"
     )
     (root / "device-os.log").write_text(firmware)
     assert logscope.explain().status == "failed"

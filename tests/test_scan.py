@@ -13,7 +13,6 @@ from test_rules import ENTRIES
 import logscope
 from logscope.scan import Line
 from logscope.scan.scanner import Block
-from logscope.scan.watch import Page
 
 QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
 SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
@@ -31,11 +30,14 @@ PIECES = st.one_of(
 class EveryLine:
     size = horizon = 0
 
-    def __init__(self, scanner, watch, file, chunks, only_records):
+    def __init__(self, scanner, watch, chunks, only_records):
         data = b"".join(chunks)
         self.lines = data.decode(errors="replace").split("\n")
-        watch.add(Page(file, 0, Block(b"\n" + data, len(self.lines), [], False, True)))
+        watch.add(0, Block(b"\n" + data, len(self.lines), [], False, True))
         watch.end_file()
+
+    def edges(self):
+        return "", ""
 
     def __iter__(self):
         return (Line(number, text) for number, text in enumerate(self.lines, 1))
@@ -65,7 +67,7 @@ def findings(log, name):
 )
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
     with (
-        mock.patch("logscope.diagnose.diagnosis.Lines", EveryLine),
+        mock.patch("logscope.diagnose.reading.Lines", EveryLine),
         mock.patch("logscope.diagnose.reader._LONGEST_DULL_LINE", -1),
     ):
         slow = findings(log, name)

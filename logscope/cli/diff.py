@@ -17,6 +17,9 @@ from logscope.render.terminal import draw, terminal_width
 def diff(
     paths: options.Paths = None,
     latest: options.Latest = False,
+    all_runs: options.AllRuns = False,
+    pid: options.Pid = None,
+    since: options.Since = None,
     plain: Annotated[bool, typer.Option("--plain", help=options.help_for("plain"))] = False,
     output: options.TextOrJson = options.Simple.text,
     lang: options.Lang = None,
@@ -28,7 +31,14 @@ def diff(
     browsing = output is options.Simple.text and not plain and _has_keyboard()
     with progress_bar(language) as progress:
         result = api.diff(
-            *targets, lang=language, encoding=encoding, progress=progress, every_call=browsing
+            *targets,
+            lang=language,
+            encoding=encoding,
+            progress=progress,
+            all_runs=all_runs,
+            pid=pid,
+            since=since,
+            every_call=browsing,
         )
     with writing(language):
         if output is options.Simple.json:

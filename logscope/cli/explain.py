@@ -12,6 +12,9 @@ def explain(
     output: options.ReportFormat = None,
     report_file: options.ReportFile = None,
     redact: options.Redact = False,
+    all_runs: options.AllRuns = False,
+    pid: options.Pid = None,
+    since: options.Since = None,
     lang: options.Lang = None,
     encoding: options.Encoding = "utf-8",
     patterns: options.Patterns = None,
@@ -22,6 +25,13 @@ def explain(
     targets = prepare(presentation, options.targets(paths, latest, language))
     with progress_bar(language) as progress:
         report = api.explain(
-            *targets, lang=language, encoding=encoding, progress=progress, patterns=patterns
+            *targets,
+            lang=language,
+            encoding=encoding,
+            progress=progress,
+            all_runs=all_runs,
+            pid=pid,
+            since=since,
+            patterns=patterns,
         )
     finish(report, presentation, targets)

@@ -38,6 +38,9 @@ Redact = Annotated[bool, typer.Option("--redact", help=help_for("reports.help-re
 Lang = Annotated[str | None, typer.Option(metavar="en|zh", help=help_for("lang"))]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help=help_for("encoding"))]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help=help_for("verbose"))]
+AllRuns = Annotated[bool, typer.Option("--all-runs", help=help_for("all-runs"))]
+Pid = Annotated[list[int] | None, typer.Option(metavar="N", help=help_for("pid"))]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help=help_for("since"))]
 Patterns = Annotated[
     list[str] | None,
     typer.Option(metavar="DIR", envvar="LOGSCOPE_PATTERNS", help=help_for("patterns")),

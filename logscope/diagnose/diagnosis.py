@@ -1,117 +1,145 @@
-"""Read sources one by one, then conclude."""
+"""Conclude from what was read: choose the runs, and rank and word each one's findings."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from logscope.diagnose.drafts import Draft
-from logscope.diagnose.ranking import rank
-from logscope.diagnose.reader import read_lines
-from logscope.diagnose.runs import Lifetime, Run, lifetime, split_runs
+from logscope.diagnose.processes import find_processes
+from logscope.diagnose.ranking import in_order, rank
+from logscope.diagnose.reading import Reading
+from logscope.diagnose.runs import Choice, Run, split_runs
 from logscope.diagnose.wording import to_finding
-from logscope.findings import Finding
-from logscope.knowledge import Library
-from logscope.knowledge.catalogue import catalogue
+from logscope.errors import UsageError
+from logscope.findings import Finding, Rank
 from logscope.language import Language, say
-from logscope.opmatch.oplog import OpLog
-from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
-from logscope.scan import Lines, Scanner, Watch
-from logscope.sources import Source
+from logscope.parse.times import clock
+from logscope.ranks.roster import is_unique
 
 if TYPE_CHECKING:
     from logscope.opmatch.replay import Replay
     from logscope.opmatch.results import Failure
 
+_RUNS_NAMED, _PIDS_NAMED = 5, 3
+
+
+class Verdict(NamedTuple):
+    drafts: list[Draft]
+    root_ranks: list[int]
+    ranks: list[Rank]
+
+    @property
+    def failed(self) -> bool:
+        return any(draft.severity == "error" for draft in self.drafts)
+
 
 class Diagnosis:
-    def __init__(self, library: Library, language: Language, every_call: bool = False) -> None:
+    def __init__(self, reading: Reading, language: Language, choice: Choice) -> None:
         self.notices: list[str] = []
-        self.left_out: set[str] = set()
-        self._library = library
+        self._reading = reading
         self._language: Language = language
-        self.op_log = OpLog(every_call)
-        self._watch = Watch(self.op_log)
-        self._scanner = Scanner(
-            (*TRIGGERS, *library.scan_triggers, *catalogue().triggers),
-            (*RECORD_TRIGGERS, *library.record_triggers),
-            self._watch.triggers,
-        )
-        self._drafts: dict[str, list[Draft]] = {}
-        self._lifetimes: list[Lifetime] = []
-        self._overflow = 0
-
-    def read(self, source: Source) -> None:
-        parser = Parser(source.name)
-        lines = Lines(self._scanner, self._watch, source.name, source.chunks, parser.only_records)
-        timeline = read_lines(lines, parser, self._library)
-        self._drafts.setdefault(source.name, []).extend(timeline.tally.drafts)
-        self._overflow += timeline.tally.overflow
-        if not source.named and (life := lifetime(source.name, lines.size, *lines.edges())):
-            self._lifetimes.append(life)
-
-    def conclude(self, newest_under: str | None = None) -> list[Finding]:
-        """The newest run's findings first; only those, when reading the log root."""
-        runs = split_runs(self._lifetimes, list(self._drafts))
-        earlier = [(run, self._rank(run.files)) for run in runs[1:]]
-        old_files = {file for run in runs[1:] for file in run.files}
-        drafts = self._rank(file for file in self._drafts if file not in old_files)
-        failed_runs = sum(_failed(ranked) for _, ranked in earlier)
-        if newest_under and runs:
-            self._notice("newest-run", root=newest_under, time=_clock(runs[0]))
-            self.left_out = old_files
-            if earlier:
-                self._notice("runs-left-out", n=len(earlier), failed=failed_runs, root=newest_under)
-        else:
-            if failed_runs and not _failed(drafts):
-                self._notice("newest-run-clean", time=_clock(runs[0]))
-            drafts = _with_earlier_runs(drafts, earlier)
-        for rule in self._library.too_slow:
+        self._overflow = reading.overflow
+        self._processes = find_processes(list(reading.spans.values()))
+        self.runs = [] if choice.as_one else self._split()
+        self.chosen = choice.among(self.runs)
+        if self.runs and not self.chosen:
+            newest = self._describe(self.runs[0])
+            raise UsageError(say("ranks.none-chosen", language, n=len(self.runs), newest=newest))
+        others = [run for run in self.runs if run not in self.chosen]
+        self.left_out = {file for run in others for file in run.files}
+        self.verdict = self._judge_chosen()
+        if others:
+            self._tell_of(others)
+        for rule in reading.library.too_slow:
             self._notice("rules.too-slow", rule=rule)
         if self._overflow:
             self._notice("too-many", n=self._overflow)
-        findings = [to_finding(draft, self._language) for draft in drafts]
-        return self._with_replay(findings) if self.op_log.used else findings
 
-    def _with_replay(self, findings: list[Finding]) -> list[Finding]:
+    def findings(self) -> list[Finding]:
+        findings = [to_finding(draft, self._language) for draft in self.verdict.drafts]
+        if not self._reading.op_log.used:
+            return findings
         from logscope.diagnose.opmodels import with_replay
 
         return with_replay(findings, self.replay[1], self._language)
 
     @cached_property
     def replay(self) -> "tuple[Replay, list[Failure]]":
-        """The op models and the refused calls of the runs that `conclude` chose."""
+        """The op models and the refused calls of the chosen runs."""
         from logscope.opmatch.replay import Replay
         from logscope.opmatch.verdicts import find_failures
 
-        gathered = self.op_log.gathered
+        gathered = self._reading.op_log.gathered
         gathered.forget(self.left_out)
         for what, n in (+gathered.lost).items():
             self._notice(f"diff.lost-{what}", n=n)
         replay = Replay(gathered)
         return replay, find_failures(replay, self._language)
 
-    def _rank(self, files: Iterable[str]) -> list[Draft]:
-        ranked, overflow = rank([draft for file in sorted(files) for draft in self._drafts[file]])
+    def _split(self) -> list[Run]:
+        """Files named on the command line belong to no run, so they are never left out."""
+        reading = self._reading
+        communicators: defaultdict[str, set[str]] = defaultdict(set)
+        for (file, _, _), identity in reading.roster.identities.items():
+            communicators[file].update(filter(is_unique, identity.places))
+        placed = {file for process in self._processes for file in process.files} | reading.named
+        found = [process for process in self._processes if reading.named.isdisjoint(process.files)]
+        loose = [span for span in reading.spans.values() if span.file not in placed]
+        return split_runs(found, communicators, loose)
+
+    def _judge_chosen(self) -> Verdict:
+        """The newest takes the files that belong to no run; the others' findings follow its own."""
+        earlier = self.chosen[1:]
+        apart = self.left_out.union(*(run.files for run in earlier))
+        newest = self._judge(self._reading.spans.keys() - apart)
+        verdicts = [self._judge(run.files) for run in earlier]
+        failing = next((one for one in (newest, *verdicts) if one.failed), newest)
+        if failing is not newest:
+            self._notice("newest-run-clean", time=clock(self.chosen[0].last))
+        merged = {draft.signature: draft for draft in newest.drafts}
+        for run, verdict in zip(earlier, verdicts, strict=True):
+            for draft in verdict.drafts:
+                draft.notes["earlier-run"] = {"time": clock(run.last)}
+                if (known := merged.setdefault(draft.signature, draft)) is not draft:
+                    known.merge(draft)
+        return failing._replace(drafts=sorted(merged.values(), key=lambda d: d.severity != "error"))
+
+    def _judge(self, files: set[str]) -> Verdict:
+        reading = self._reading
+        drafts = in_order([draft for file in sorted(files) for draft in reading.drafts[file]])
+        verdict = Verdict(drafts, [], [])
+        if verdict.failed and (reading.roster.identities or any(d.may_be_a_rank for d in drafts)):
+            from logscope.diagnose.crew import Crew
+            from logscope.diagnose.jobs import Job
+
+            crew = Crew(drafts, reading.roster, self._processes, files)
+            verdict = Verdict(
+                *Job(crew, not files.isdisjoint(reading.roster.stopped_workers)).tell()
+            )
+        ranked, overflow = rank(verdict.drafts)
         self._overflow += overflow
-        return ranked
+        for draft in ranked:
+            if draft.category == "kernel-fault":
+                reading.kernels.complete(draft, files)
+        return verdict._replace(drafts=ranked)
+
+    def _tell_of(self, others: list[Run]) -> None:
+        drafts = self._reading.drafts
+        failed = [
+            run
+            for run in others
+            if any(draft.severity == "error" for file in run.files for draft in drafts[file])
+        ]
+        names = [self._describe(run) for run in failed[:_RUNS_NAMED]]
+        listed = "; ".join(names + ["..."] * (len(failed) > _RUNS_NAMED))
+        which = listed and say("ranks.colon", self._language) + listed
+        self._notice("ranks.left-out", n=len(others), failed=len(failed), which=which)
+
+    def _describe(self, run: Run) -> str:
+        pids = [*map(str, run.pids[:_PIDS_NAMED]), *["..."] * (len(run.pids) > _PIDS_NAMED)]
+        return say(
+            "ranks.one-run", self._language, time=clock(run.last), pids=",".join(pids) or "?"
+        )
 
     def _notice(self, phrase: str, **values: object) -> None:
         self.notices.append(say(phrase, self._language, **values))
-
-
-def _failed(drafts: list[Draft]) -> bool:
-    return any(draft.severity == "error" for draft in drafts)
-
-
-def _clock(run: Run) -> str:
-    return f"{run.last[:10]} {run.last[11:19]}"
-
-
-def _with_earlier_runs(drafts: list[Draft], earlier: list[tuple[Run, list[Draft]]]) -> list[Draft]:
-    merged = {draft.signature: draft for draft in drafts}
-    for run, ranked in earlier:
-        for draft in ranked:
-            draft.notes["earlier-run"] = {"time": _clock(run)}
-            if (known := merged.setdefault(draft.signature, draft)) is not draft:
-                known.merge(draft)
-    return sorted(merged.values(), key=lambda draft: draft.severity != "error")

@@ -10,9 +10,11 @@ from logscope.knowledge import Clue, Rule
 from logscope.knowledge.catalogue import Code
 from logscope.knowledge.rules import ANYTHING
 from logscope.knowledge.vocabulary import guess_category
+from logscope.parse.records import is_device_wide
 
 MOST_CONSEQUENCES = 50
 MOST_DRAFTS = 500
+_MOST_APART = 8192
 _MOST_NAMES = 1000
 _NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment")
 _COLLECTIVE_MODULES = ("HCCL", "HCCP")
@@ -40,6 +42,11 @@ class Draft:
         self.support: list[Clue] = []  # lines that lent the root a fact
         self.consequences: list[Clue] = []
         self.folded = 0
+        self.writer = root.event.file, root.event.stream, root.event.pid
+        self.last_time = root.event.time  # of its latest repeat
+        self.cascade: list[Clue] = []  # the lines around it, if it is in a collective's failure
+        self.leads = False  # the job's other ranks point to it
+        self.more_facts: dict[str, str] = {}  # from outside its cascade
         self.command = 0  # the line where its command started
         self.outlived = False  # the script went on to start another command
         self.notes: dict[str, dict[str, str]] = {}  # phrases, with their values
@@ -83,6 +90,8 @@ class Draft:
         by_words = guess_category(event.message) if self.tier != Tier.ECHO else ""
         if event.module in _COLLECTIVE_MODULES and by_words in ("", "timeout"):
             return "collective"
+        if entry and entry.category and by_words == "op-argument":  # the vaguest of the guesses
+            return entry.category
         plain_exception = event.kind == "exception" and not (entry or rule)
         return (
             by_words
@@ -93,6 +102,21 @@ class Draft:
             )
             or ("outside-ascend" if plain_exception else "unknown")
         )
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.rule and self.rule.waits)
+
+    @property
+    def may_be_a_rank(self) -> bool:
+        file, stream, _ = self.writer
+        return bool(stream or self.cascade) or "rank" in file or "worker" in file
+
+    @property
+    def from_device(self) -> bool:
+        """From a log that every job on the device shares."""
+        event = self.root.event
+        return is_device_wide(event) or (event.kind == "record" and not event.module)
 
     @property
     def follows_anything(self) -> bool:
@@ -124,6 +148,9 @@ class Draft:
     def merge(self, repeat: "Draft") -> None:
         self.count += repeat.count
         self.folded += repeat.folded
+        self.last_time = max(self.last_time, repeat.last_time)
+        if self.writer == repeat.writer:
+            self.cascade += repeat.cascade[: MOST_CONSEQUENCES - len(self.cascade)]
         if len(self.names) < _MOST_NAMES:
             self.names |= repeat.names
 
@@ -131,9 +158,12 @@ class Draft:
 class Tally:
     """Drafts with their repeats merged, so that memory does not grow with the log."""
 
-    def __init__(self) -> None:
+    def __init__(self, by_writer: bool = False) -> None:
+        """With `by_writer`, each process keeps its own, for as long as there is room."""
         self.overflow = 0
+        self._by_writer = by_writer
         self._drafts: dict[Hashable, Draft] = {}
+        self._firsts: dict[Hashable, Draft] = {}
         self._sizes: dict[Hashable, int] = {}
 
     @property
@@ -143,10 +173,14 @@ class Tally:
     def add(self, drafts: Iterable[Draft]) -> None:
         for draft in drafts:
             signature, shelf = draft.signature, (draft.severity, draft.tier)
-            if known := self._drafts.get(signature):
+            key = (signature, draft.writer) if self._by_writer else signature
+            first = self._firsts.get(signature)
+            if known := self._drafts.get(key) or (len(self._drafts) >= _MOST_APART and first):
                 known.merge(draft)
+            elif first:
+                self._drafts[key] = draft
             elif self._sizes.get(shelf, 0) < MOST_DRAFTS:
                 self._sizes[shelf] = self._sizes.get(shelf, 0) + 1
-                self._drafts[signature] = draft
+                self._drafts[key] = self._firsts[signature] = draft
             else:
                 self.overflow += 1

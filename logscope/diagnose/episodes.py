@@ -1,11 +1,10 @@
 """An episode is one process's unbroken cascade of errors."""
 
 from collections.abc import Hashable
-from datetime import datetime
-from functools import lru_cache
 
 from logscope.knowledge import Clue
 from logscope.parse import Event
+from logscope.parse.times import seconds
 
 LONGEST_PAUSE_SECONDS = 30
 LONGEST_PAUSE_LINES = 40
@@ -19,18 +18,6 @@ def likeness(clue: Clue) -> Hashable:
     if clue.rule and clue.rule.text:
         return clue.rule.id, *clue.facts.values()
     return clue.code, clue.event.message.translate(_NO_NUMBERS), *clue.facts.values()
-
-
-@lru_cache(maxsize=1024)
-def _seconds(time: str) -> float:
-    try:
-        return (datetime.fromisoformat(time) - datetime.min).total_seconds()
-    except ValueError:  # a damaged stamp
-        return 0.0
-
-
-def seconds(time: str) -> float:
-    return _seconds(time[:19])
 
 
 class Episode:

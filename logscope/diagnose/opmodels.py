@@ -45,4 +45,5 @@ def _in_place_of(finding: Finding, failure: Failure, language: Language) -> Find
         codes=finding.codes,
         consequences=finding.consequences,
         folded=finding.folded,
+        time=finding.time,
     )

@@ -2,16 +2,12 @@
 
 from logscope.diagnose.drafts import Draft, Tally, Tier
 from logscope.knowledge.clues import IDENTITY, agree
-from logscope.parse.records import is_device_wide
-
-# A rank that waited in vain is the victim of whatever else went wrong.
-_WAITS = ("collective", "timeout")
 
 
 def rank(drafts: list[Draft]) -> tuple[list[Draft], int]:
     """The likeliest root cause first, with echoes folded in; and how many did not fit."""
     tally = Tally()
-    tally.add(_in_order(drafts))
+    tally.add(in_order(drafts))
     kept: list[Draft] = []
     for draft in tally.drafts:
         causes = [other for other in kept if _follows(draft, other)] if _is_weak(draft) else []
@@ -20,10 +16,10 @@ def rank(drafts: list[Draft]) -> tuple[list[Draft], int]:
         else:
             kept.append(draft)
     _set_aside_device_logs(kept)
-    return _in_order(kept), tally.overflow
+    return in_order(kept), tally.overflow
 
 
-def _in_order(drafts: list[Draft]) -> list[Draft]:
+def in_order(drafts: list[Draft]) -> list[Draft]:
     # Times compare only when every draft has one; a console has just its order.
     timed = all(draft.root.event.time for draft in drafts if draft.severity == "error")
     files = {file: n for n, file in enumerate(dict.fromkeys(d.root.event.file for d in drafts))}
@@ -32,7 +28,8 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
         event = draft.root.event
         return (
             draft.severity != "error",
-            _is_from_device(draft),
+            not draft.leads,
+            draft.from_device,
             _standing(draft),
             event.kind == "console" and event.level != "error",  # a bare line may be survivable
             draft.rule is None and event.kind != "exception",
@@ -47,7 +44,9 @@ def _in_order(drafts: list[Draft]) -> list[Draft]:
 def _standing(draft: Draft) -> Tier:
     """Its tier, lowered where a known cause may still not be what ended the run."""
     category = draft.category
-    if draft.follows_anything or category in _WAITS:
+    # A rank that waited in vain is the victim of whatever else went wrong.
+    waited = draft.waits or category == "timeout" or (category == "collective" and not draft.rule)
+    if draft.follows_anything or waited:
         return max(draft.tier, Tier.SYMPTOM)
     sure = draft.rule is not None and draft.rule.confidence == "high"
     # A missing file is often the output of a step that failed earlier.
@@ -55,21 +54,17 @@ def _standing(draft: Draft) -> Tier:
     return max(draft.tier, Tier.REASON) if doubted else draft.tier
 
 
-def _is_from_device(draft: Draft) -> bool:
-    event = draft.root.event
-    return is_device_wide(event) or (event.kind == "record" and not event.module)
-
-
 def _is_weak(draft: Draft) -> bool:
     has_deeper_causes = bool(draft.rule and draft.rule.explained_by)
-    return draft.severity == "error" and (draft.tier >= Tier.SYMPTOM or has_deeper_causes)
+    weak = draft.tier >= Tier.SYMPTOM or has_deeper_causes
+    return draft.severity == "error" and weak and not draft.leads
 
 
 def _follows(draft: Draft, cause: Draft) -> bool:
     """Whether a weak draft only echoes one that ranks above it."""
     event, origin = draft.root.event, cause.root.event
     same_file = event.file == origin.file
-    if (same_file and draft.command != cause.command) or _is_from_device(cause):
+    if (same_file and draft.command != cause.command) or cause.from_device:
         return False
     if draft.tier == Tier.ECHO or (draft.root.role == "wrapper" and _is_vague(draft)):
         return True
@@ -81,7 +76,7 @@ def _follows(draft: Draft, cause: Draft) -> bool:
     if category != "unknown" and category == cause.category:
         # A symptom that names its own node needs more than a category to be another file's.
         return same_file or all(n in cause.root.facts for n in IDENTITY if n in draft.root.facts)
-    if _is_from_device(draft) or cause.tier >= Tier.BARE:
+    if draft.from_device or cause.tier >= Tier.BARE:
         return False
     later = event.line > origin.line if same_file else event.time >= origin.time > ""
     return later and (draft.follows_anything or (draft.tier == Tier.BARE and category == "unknown"))
@@ -104,9 +99,9 @@ def _set_aside_device_logs(drafts: list[Draft]) -> None:
     strays = [
         draft
         for draft in errors
-        if _is_from_device(draft) and (draft.tier, draft.category) != (Tier.RULE, "hardware")
+        if draft.from_device and (draft.tier, draft.category) != (Tier.RULE, "hardware")
     ]
-    if strays and not all(_is_from_device(draft) for draft in errors):
+    if strays and not all(draft.from_device for draft in errors):
         first, *others = strays
         first.demote("device-wide")
         for draft in others:

@@ -5,14 +5,16 @@ import re
 from logscope.diagnose.timeline import Timeline
 from logscope.knowledge import Library, recognise
 from logscope.parse import NEIGHBOURS, Parser
-from logscope.scan import Line, Lines
+from logscope.scan import Kept, Line, Lines, StoredLines
 
 _CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
 _MOST_DULL_LINES = 10_000
 _LONGEST_DULL_LINE = 1000
 
 
-def read_lines(lines: Lines, parser: Parser, library: Library) -> Timeline:
+def read_lines(
+    lines: Lines | StoredLines, parser: Parser, library: Library, kept: Kept | None
+) -> Timeline:
     timeline = Timeline()
     # A console prints the same harmless line over and over, with only the time changed.
     dull: set[str] = set()
@@ -25,12 +27,14 @@ def read_lines(lines: Lines, parser: Parser, library: Library) -> Timeline:
             if len(dull) >= _MOST_DULL_LINES:
                 dull.clear()
             dull.add(wording)
+        elif kept is not None:
+            kept[line.number] = line.text, line.repeats
     timeline.finish()
     return timeline
 
 
 def _read_line(
-    line: Line, lines: Lines, parser: Parser, library: Library, timeline: Timeline
+    line: Line, lines: Lines | StoredLines, parser: Parser, library: Library, timeline: Timeline
 ) -> bool:
     """Whether the line meant anything."""
     meant = False

@@ -96,7 +96,8 @@ def _is_reason(clue: Clue) -> bool:
     if clue.code_names_cause and clue.code[:1] == "E":
         return True
     if event.kind == "exception" and not event.message.startswith(("RuntimeError", "Exception")):
-        return bool(event.message.partition(":")[2].strip()) or "." not in event.message
+        bare = "." in event.message or event.message == "TimeoutError"
+        return bool(event.message.partition(":")[2].strip()) or not bare
     return gives_reason(event.message) or (event.kind == "report" and is_statement(event.message))
 
 
@@ -136,6 +137,9 @@ def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clu
     reasons = [clue for clue in early if _is_reason(clue)]
     unknown = [clue for clue in telling if not clue.rule]
     firm = [clue for clue in unknown if clue.proves_failure]
+    # A traceback's first line speaks only for one whose exception is missing.
+    raised = any(clue.event.kind == "exception" for clue in telling)
+    echoes = [clue for clue in telling if not (raised and clue.event.opens)]
     choices = [
         (Tier.REASON, [clue for clue in reasons if clue.proves_failure]),
         (Tier.SYMPTOM, [clue for clue in symptoms if clue.event.from_cann]),
@@ -146,8 +150,8 @@ def _candidates(telling: list[Clue], symptoms: list[Clue]) -> Iterator[tuple[Clu
         (Tier.BARE, [clue for clue in telling if clue.entry and clue.role != "after-effect"]),
         (Tier.BARE, firm),
         (Tier.BARE, unknown),
-        (Tier.ECHO, [clue for clue in telling if clue.has_text]),
-        (Tier.ECHO, telling),
+        (Tier.ECHO, [clue for clue in echoes if clue.has_text]),
+        (Tier.ECHO, echoes),
     ]
     return ((found[0], tier) for tier, found in choices if found)
 

@@ -1,67 +1,77 @@
-"""Tell apart the runs whose logs lie in one folder. CANN never cleans up after a process."""
+"""Group processes into runs, and choose among them. CANN never cleans up after a process."""
 
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from logscope.diagnose.episodes import seconds
-from logscope.parse.filenames import is_host_log, writer_pid
-from logscope.parse.records import record_times
+from logscope.diagnose.processes import SLACK_SECONDS, Process, Span
+from logscope.parse.times import seconds
 
-# Processes of one job may start or end a moment apart.
-_SLACK_SECONDS = 5
-_ROTATION_BYTES = 19_000_000
-
-
-class Lifetime(NamedTuple):
-    first: str
-    last: str
-    file: str
-    size: int
+# A log that CANN did not name may keep another clock, or another zone.
+_STRAY_SECONDS = 24 * 3600
 
 
 class Run:
-    def __init__(self, first: str) -> None:
-        self.first = self.last = first
+    def __init__(self) -> None:
+        self.processes: list[Process] = []
         self.files: set[str] = set()
+        self.first = self.last = ""
 
-    def add(self, files: set[str], last: str) -> None:
-        self.files |= files
-        self.last = max(self.last, last)
+    def add(self, files: Collection[str], first: str, last: str) -> None:
+        self.files.update(files)
+        self.first, self.last = min(self.first or first, first), max(self.last, last)
+
+    def take(self, other: "Run") -> None:
+        self.processes += other.processes
+        self.add(other.files, other.first, other.last)
+
+    @property
+    def pids(self) -> list[int]:
+        return sorted({process.pid for process in self.processes if process.pid})
 
 
-def lifetime(file: str, size: int, head: str, tail: str) -> Lifetime | None:
-    """When a host process wrote this file. A device keeps its own clock, so its files have none."""
-    times = [*record_times(head), *record_times(tail)] if is_host_log(file) else []
-    return Lifetime(min(times), max(times), file, size) if times else None
+class Choice(NamedTuple):
+    """Which runs to diagnose; by default the newest."""
+
+    all_runs: bool = False
+    pids: Collection[int] = ()
+    since: str = ""
+    as_one: bool = False  # the input is one run, whatever its times say
+
+    def among(self, runs: list[Run]) -> list[Run]:
+        if not (self.all_runs or self.pids or self.since):
+            return runs[:1]
+        recent = (run for run in runs if run.last >= self.since)
+        return [run for run in recent if not self.pids or set(self.pids) & set(run.pids)]
 
 
-def split_runs(lifetimes: list[Lifetime], files: list[str]) -> list[Run]:
-    """Runs, newest first: processes whose lifetimes overlap, with their device logs."""
+def split_runs(
+    processes: list[Process], communicators: Mapping[str, set[str]], loose: list[Span]
+) -> list[Run]:
+    """Newest first. Processes belong together if they overlap in time or share a communicator."""
     runs: list[Run] = []
-    for process in _processes(lifetimes):
-        if not runs or seconds(process.first) > seconds(runs[-1].last) + _SLACK_SECONDS:
-            runs.append(Run(process.first))
-        runs[-1].add(process.files, process.last)
-    by_pid = {writer_pid(file): run for run in runs for file in run.files}
-    for file in files:
-        if not is_host_log(file) and (pid := writer_pid(file)) and pid in by_pid:
-            by_pid[pid].files.add(file)
-    return runs[::-1]
+    for process in sorted((p for p in processes if p.first), key=lambda p: p.first):
+        if not runs or seconds(process.first) > seconds(runs[-1].last) + SLACK_SECONDS:
+            runs.append(Run())
+        runs[-1].processes.append(process)
+        runs[-1].add(process.files, process.first, process.last)
+    runs = _join(runs, communicators)
+    runs.sort(key=lambda run: run.last, reverse=True)
+    for span in loose if runs else ():
+        if span.last and seconds(span.last) + _STRAY_SECONDS < seconds(runs[0].first):
+            overlapping = (r for r in runs if r.first <= span.last and span.first <= r.last)
+            if not (run := next(overlapping, None)):
+                runs.append(run := Run())
+            run.add([span.file], span.first, span.last)
+    return sorted(runs, key=lambda run: run.last, reverse=True)
 
 
-def _processes(lifetimes: list[Lifetime]) -> list[Run]:
-    processes: list[Run] = []
-    latest: dict[int | None, Run] = {}
-    sizes: dict[tuple[int | None, str], int] = {}
-    for life in sorted(lifetimes):
-        pid = writer_pid(life.file)
-        folder = (pid, life.file.rpartition("/")[0])
-        # Containers reuse pids: a second file in a folder is a new process unless the first filled.
-        reused = sizes.get(folder, _ROTATION_BYTES) < _ROTATION_BYTES
-        if reused:
-            sizes = {key: size for key, size in sizes.items() if key[0] != pid}
-        if reused or pid not in latest:
-            latest[pid] = Run(life.first)
-            processes.append(latest[pid])
-        latest[pid].add({life.file}, life.last)
-        sizes[folder] = life.size
-    return processes
+def _join(runs: list[Run], communicators: Mapping[str, set[str]]) -> list[Run]:
+    joined: list[tuple[Run, set[str]]] = []
+    for run in runs:
+        names = {name for file in run.files for name in communicators.get(file, ())}
+        for other, others in [pair for pair in joined if pair[1] & names] if names else ():
+            joined.remove((other, others))
+            run.take(other)
+            names |= others
+        joined.append((run, names))
+    return [run for run, _ in joined]

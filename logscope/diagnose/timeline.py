@@ -1,6 +1,6 @@
 """Follow one log from top to bottom: sort its clues into episodes, and settle each as it ends."""
 
-from logscope.diagnose.drafts import Draft, Tally, Tier
+from logscope.diagnose.drafts import MOST_CONSEQUENCES, Draft, Tally, Tier
 from logscope.diagnose.episodes import LONGEST_PAUSE_LINES, Episode
 from logscope.diagnose.roots import find_roots
 from logscope.knowledge import Clue
@@ -17,12 +17,12 @@ class _Command:
     def __init__(self, start: Clue) -> None:
         self.start = start
         self.failed = False
-        self.tally = Tally()
+        self.tally = Tally(by_writer=True)
 
 
 class Timeline:
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.tally = Tally(by_writer=True)
         self._open: dict[tuple[str, int | None], Episode] = {}
         self._latest: dict[str, Episode] = {}  # by stream; "" follows whoever wrote last
         self._commands: dict[str, _Command] = {}
@@ -144,6 +144,9 @@ class Timeline:
         command = self._commands.get(episode.stream)
         for draft in drafts:
             draft.command = command.start.event.line if command else 0
+            draft.writer = episode.last.file, episode.stream, episode.pid
+            if draft.waits:
+                draft.cascade = episode.clues[:MOST_CONSEQUENCES]
         after_success = episode.last.line <= self._teardown_ends.get(episode.stream, 0)
         survived |= after_success and _is_teardown(episode)
         tally = command.tally if command else self.tally

@@ -11,6 +11,7 @@ from logscope.knowledge.templates import facts_in, fill, shorten
 from logscope.knowledge.vocabulary import advice
 from logscope.language import Language, say
 from logscope.parse.filenames import is_cann_log
+from logscope.parse.times import iso
 from logscope.privacy.secrets import mask
 
 _LONGEST_TITLE = 130
@@ -31,6 +32,7 @@ def to_finding(draft: Draft, language: Language) -> Finding:
     root, speaker = draft.root, draft.speaker
     printed = not root.has_text and root.entry and root.entry.match(root.event.message)
     facts = (printed.arguments if printed else {}) | (speaker.facts if speaker else {}) | root.facts
+    facts = draft.more_facts | facts
     if len(draft.names) > 1 and root.rule:
         facts[f"all_{root.rule.also}"] = ", ".join(draft.names)
     facts = {name: mask(value) for name, value in facts.items()}
@@ -58,6 +60,7 @@ def to_finding(draft: Draft, language: Language) -> Finding:
         evidence=[_quote(clue, marked) for clue in shown],
         consequences=[_quote(clue) for clue in draft.consequences],
         folded=draft.folded,
+        time=iso(root.event.time),
     )
 
 

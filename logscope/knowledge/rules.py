@@ -46,6 +46,7 @@ class Rule:
         self.borrows: list[str] = entry.get("borrows", [])
         self.derive: str = entry.get("derive", "")
         self.teardown: bool = entry.get("teardown", False)
+        self.waits: bool = entry.get("waits", False)
         self.also: str = entry.get("also", "")
         either = entry.get("en") or entry.get("zh")  # a user may write only one
         self.text: dict[Literal["en", "zh"], Text] = {

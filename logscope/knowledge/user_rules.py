@@ -15,8 +15,7 @@ from logscope.knowledge.library import Library, builtin_library, rule_files
 from logscope.knowledge.rules import Rule
 from logscope.knowledge.validation import Fault, faults_in
 from logscope.language import Language, say
-from logscope.parse import Parser
-from logscope.scan import Line
+from logscope.parse import parse_alone
 
 SCHEMA = 1
 MOST_FILE_BYTES = 1 << 24
@@ -95,7 +94,7 @@ def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:
 
 def sample_faults(entry: dict[str, Any], library: Library) -> Iterator[Fault]:
     def facts_won(sample: str) -> dict[str, str] | None:
-        clues = (recognise(event, library) for event in Parser("-").parse(Line(1, sample)))
+        clues = (recognise(event, library) for event in parse_alone("-", 1, sample))
         won = (c.facts for c in clues if c and c.rule and c.rule.id == entry["id"])
         return next(won, None)
 

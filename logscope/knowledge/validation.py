@@ -21,7 +21,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_LISTS, (list,)),
     **dict.fromkeys(("en", "zh", "expect"), (dict,)),
     "match": (str, list),
-    "teardown": (bool,),
+    **dict.fromkeys(("teardown", "waits"), (bool,)),
 }
 _TEXT_TYPES = {name: (list,) if name == "fixes" else (str,) for name in Text._fields}
 _TYPE_NAMES = {str: '"..."', list: '["...", "..."]', dict: "{ ... }", bool: "true | false"}

@@ -15,6 +15,7 @@ _LONGEST_PASTE = 1 << 16
 class OpLog:
     """Calls are far too many to parse, so a refusal looks back for its own."""
 
+    gates = ("Register model", "Map::Insert", "execute aclInit", "execute aclopSetModelDir")
     triggers = (
         *("Register model", "AclOpMap::", "RangeMap::", "The model is ", "Insert modeldef"),
         *("execute aclInit", "execute aclopSetModelDir", "No model is loaded"),

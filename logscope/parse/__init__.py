@@ -1,6 +1,15 @@
 """Prefixes, records, error reports and tracebacks become events."""
 
 from logscope.parse.events import Event, Kind, Level
-from logscope.parse.parser import NEIGHBOURS, RECORD_TRIGGERS, TRIGGERS, Parser
+from logscope.parse.parser import NEIGHBOURS, RECORD_TRIGGERS, TRIGGERS, Parser, parse_alone
 
-__all__ = ["NEIGHBOURS", "RECORD_TRIGGERS", "TRIGGERS", "Event", "Kind", "Level", "Parser"]
+__all__ = [
+    "NEIGHBOURS",
+    "RECORD_TRIGGERS",
+    "TRIGGERS",
+    "Event",
+    "Kind",
+    "Level",
+    "Parser",
+    "parse_alone",
+]

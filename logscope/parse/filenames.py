@@ -1,22 +1,33 @@
 """What the name of one of CANN's own log files says."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 _NAME = re.compile(
-    r"(?:^|[/!])(plog|device)(?:-(\d{1,10})|-[\w-]+)?_\d{17}(?:_act)?\.log(?:\.\w+)?$"
+    r"(?:^|[/!])(plog|device)(?:-(\d{1,10})|-[\w-]+)?_(\d{17})(?:_act)?\.log(?:\.\w+)?$"
 )
+_FOLDERS = re.compile(r"(?:(?:^|[/!])(debug|run|security))?(?:(?:^|[/!])(?:plog|device-\d+))?$")
+
+
+class LogName(NamedTuple):
+    root: str  # the log root that it lies in, which stands for its host
+    section: str  # debug, run or security, in the newer layout
+    on_host: bool
+    pid: int | None  # of the host process; in a device's log, only the name has it
+    created: str
+
+
+@lru_cache(maxsize=1024)
+def read_name(file: str) -> LogName | None:
+    if not (name := _NAME.search(file)):
+        return None
+    folders = _FOLDERS.search(file, max(name.start() - 32, 0), name.start())
+    assert folders  # every part is optional
+    created = "{}-{}-{}-{}:{}:{}".format(name[3][:4], *re.findall("..", name[3][4:14]))
+    pid = int(name[2]) if name[2] else None
+    return LogName(file[: folders.start()], folders[1] or "", name[1] == "plog", pid, created)
 
 
 def is_cann_log(file: str) -> bool:
-    return bool(_NAME.search(file))
-
-
-def writer_pid(file: str) -> int | None:
-    """The host process that the file belongs to. In a device's log, only the name has it."""
-    name = _NAME.search(file)
-    return int(name[2]) if name and name[2] else None
-
-
-def is_host_log(file: str) -> bool:
-    name = _NAME.search(file)
-    return bool(name and name[1] == "plog")
+    return read_name(file) is not None

@@ -132,6 +132,11 @@ class Parser:
         return line._replace(level=tone.level_of(line, indent))
 
 
+def parse_alone(file: str, number: int, text: str) -> Iterator[Event]:
+    """One line, without regard to what was open before it."""
+    return Parser(file).parse(Line(number, text))
+
+
 def _inherited_level(first: Event) -> Level:
     """The rest of a warning or of a quiet record is as quiet as its first line."""
     quiet = first.level == "warning" or (first.kind == "record" and first.level == "info")

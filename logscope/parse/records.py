@@ -1,7 +1,6 @@
 """CANN's and MindSpore's log records: `[LEVEL] MODULE(pid,program):time [file:line]body`."""
 
 import re
-from collections.abc import Iterator
 
 from logscope.parse.events import Event, Level
 from logscope.parse.prefixes import read_prefix
@@ -50,8 +49,10 @@ def parse_record(line: Event) -> Event | None:
     )
 
 
-def record_times(text: str) -> Iterator[str]:
-    return (header["time"] for header in re.finditer(_HEADER, text))
+def time_span(*texts: str) -> tuple[str, str]:
+    """The earliest and the latest time of the records in them."""
+    times = [time for text in texts if "):20" in text for time in re.findall(rf"\):({TIME})", text)]
+    return min(times, default=""), max(times, default="")
 
 
 def is_device_wide(event: Event) -> bool:

@@ -9,7 +9,8 @@ _CHAINED = ("During handling of the above exception", "The above exception was t
 _IGNORED = "Exception ignored "
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _EXCEPTION = re.compile(
-    r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|\w+\.error|KeyboardInterrupt)(?::|$)"
+    r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Exception(?=: \S)"
+    r"|\w+\.error|KeyboardInterrupt)(?::|$)"
 )
 _ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
 

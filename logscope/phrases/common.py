@@ -39,6 +39,10 @@ PHRASES: Phrases = {
         "binary, not a log; for UTF-16 text without a BOM, pass --encoding utf-16le",
         "二进制文件，不是日志；若是不带 BOM 的 UTF-16 文本，请加 --encoding utf-16le",
     ),
+    "newer-digest": (
+        "a digest of version {version}, which needs a newer logscope",
+        "摘要的版本为 {version}，需要更新的 logscope 才能读取",
+    ),
     "special": ("not a regular file", "不是普通文件"),
     "seen": ("a link to something already read", "链接指向已读取的内容"),
     "empty": ("empty", "内容为空"),
@@ -67,10 +71,6 @@ PHRASES: Phrases = {
     "newest-run": (
         "Diagnosed the newest run under {root}; its last record is from {time}.",
         "诊断的是 {root} 下最近的一次运行，其最后一条记录的时间为 {time}。",
-    ),
-    "runs-left-out": (
-        "Left out {n} earlier run{s} ({failed} failed). For all: `logscope explain {root}`",
-        "已略过更早的 {n} 次运行（其中 {failed} 次失败）。查看全部：`logscope explain {root}`",
     ),
     "newest-run-clean": (
         "The newest run (last record {time}) shows no failure; the errors are from earlier runs.",
@@ -110,6 +110,12 @@ PHRASES: Phrases = {
     ),
     "log-says": ("The log says: `{message}`", "日志原文：`{message}`。"),
     "code-means": ("{code} means: {meaning}.", "{code} 的含义：{meaning}。"),
+    "kernel-node": ("the node is `{node}` (`{op_type}`)", "对应的节点是 `{node}`（`{op_type}`）"),
+    "kernel-shapes": ("its tensors: {shapes}", "它的张量：{shapes}"),
+    "kernel-bits": (
+        "the error bits are {bits}; see `logscope code {mask}`",
+        "错误位为 {bits}，详见 `logscope code {mask}`",
+    ),
     "raised-at": ("raised from {place}", "抛出位置：{place}"),
     "also": ("also affects {names}", "同样涉及 {names}"),
     "and-more": (" and {n} more", " 等，另有 {n} 个"),

@@ -35,6 +35,18 @@ PHRASES: Phrases = {
         "A folder or file of your own rules; may be repeated.",
         "自定义规则所在的目录或文件，可多次指定。",
     ),
+    "all-runs": (
+        "Every run in a folder, not only the newest.",
+        "诊断目录中的所有运行，而不只是最近一次。",
+    ),
+    "pid": (
+        "The runs that have this process; may be repeated.",
+        "只看包含该进程的运行，可多次指定。",
+    ),
+    "since": (
+        "From this time on: 2026-01-05, '2026-01-05 10:30', or 30m, 2h, 3d ago.",
+        "从该时间起：2026-01-05、'2026-01-05 10:30'，或用 30m、2h、3d 表示多久以前。",
+    ),
     "plain": ("Print a table, even on a terminal.", "即使在终端中也只打印表格。"),
     "paths": (
         "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "

@@ -2,6 +2,7 @@
 
 from logscope.scan.lines import Line, Lines
 from logscope.scan.scanner import Scanner
-from logscope.scan.watch import Watch
+from logscope.scan.stored import StoredLines
+from logscope.scan.watch import Kept, Watch
 
-__all__ = ["Line", "Lines", "Scanner", "Watch"]
+__all__ = ["Kept", "Line", "Lines", "Scanner", "StoredLines", "Watch"]

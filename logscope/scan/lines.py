@@ -1,11 +1,12 @@
 """Walk a stream's hits, and the lines after those that matter."""
 
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from logscope.scan.blocks import cut_blocks
 from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
-from logscope.scan.watch import Page, Watch
+from logscope.scan.watch import Watch
 
 _EDGE_BYTES = 8192
 
@@ -20,9 +21,9 @@ class Lines:
     """Yields each line that holds a trigger, and each up to `horizon`, which the reader moves."""
 
     def __init__(
-        self, scanner: Scanner, watch: Watch, file: str, chunks: Iterator[bytes], only_records: bool
+        self, scanner: Scanner, watch: Watch, chunks: Iterator[bytes], only_records: bool
     ) -> None:
-        self._watch, self._file = watch, file
+        self._watch = watch
         self.horizon = 0
         self.size = 0
         self._blocks = scanner.scan(cut_blocks(chunks), only_records)
@@ -33,7 +34,7 @@ class Lines:
         for block in self._blocks:
             self._head = self._head or block.data[:_EDGE_BYTES]
             self._tail = self._tail[-_EDGE_BYTES:] + block.data[-_EDGE_BYTES:]
-            self._watch.add(Page(self._file, before, block))
+            self._watch.add(before, block)
             number = end = 0
             for hit_number, start, hit_end, repeats in block.hits:
                 if before + number < self.horizon:
@@ -55,7 +56,8 @@ class Lines:
         while number < self.horizon and end < stop:
             number, start, end = number + 1, end + 1, line_end(block.data, end + 1)
             text = block.data[start:end]
-            if block.only_records and HEADER_MARK in text:  # either quiet, or counted as a repeat
+            # Another record is either quiet or counted as a repeat, unless every line is wanted.
+            if block.only_records and HEADER_MARK in text and self.horizon < sys.maxsize:
                 return
             yield Line(number, _decode(text))
 

@@ -37,12 +37,23 @@ class Scanner:
     """
 
     def __init__(
-        self, triggers: Iterable[str], record_triggers: Iterable[str], watched: Iterable[str]
+        self,
+        triggers: Iterable[str],
+        record_triggers: Iterable[str],
+        watched: Iterable[str],
+        exact: bool,
     ) -> None:
-        """A `watched` trigger makes no hit: it only marks its block for a second look."""
+        """A `watched` trigger makes no hit: it only marks its block for a second look.
+
+        Unless `exact`, the repeats in a flood of errors are only counted.
+        """
+        self._exact = exact
+        self._triggers = {False: tuple(set(triggers)), True: tuple(set(record_triggers))}
         self._watched = tuple(watched)
-        self._triggers = tuple(dict.fromkeys(triggers))
-        self._record_triggers = tuple(dict.fromkeys(record_triggers))
+        self._matcher = cache(self._build_matcher)
+
+    def _build_matcher(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
+        return matcher((*sorted(self._triggers[only_records]), *self._watched), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -80,8 +91,8 @@ class Scanner:
         return [self._search(piece, n, found == n > 0) for piece, n, found in counted]
 
     def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
-        triggers = self._record_triggers if only_records else self._triggers
-        search = matcher(triggers + self._watched, len(data) >= _PIECE_BYTES)
+        triggers = self._triggers[only_records]
+        search = self._matcher(only_records, len(data) >= _PIECE_BYTES)
         hits, number, end, watched = [], 0, 0, False
         for index, at, _ in search.find_matches_as_indexes(data):
             if index >= len(triggers):
@@ -92,7 +103,7 @@ class Scanner:
                     number += 1 if start == end + 1 else stringzilla.count(data, b"\n", end, start)
                 end = line_end(data, at)
                 hits.append((number, start, end, 1))
-        hits = list(thin(data, hits)) if only_records else hits
+        hits = list(thin(data, hits)) if only_records and not self._exact else hits
         return Block(data, lines, hits, only_records, watched)
 
 

@@ -10,25 +10,30 @@ from logscope.scan.scanner import Block, line_end, matcher
 
 LOOK_BACK_BYTES = 1 << 22
 _LOOK_AHEAD_BYTES = 1 << 16
+_SMALL_BYTES = 1 << 18  # a second look at this costs next to nothing
+
+
+Kept = dict[int, tuple[str, int]]  # by line number: the text, and how many lines it stands for
 
 
 class Page:
     """A block that knows where it lies."""
 
-    __slots__ = ("data", "file", "lines", "lines_before", "next", "previous", "promising", "step")
-
-    def __init__(self, file: str, lines_before: int, block: Block) -> None:
+    def __init__(
+        self, file: str, lines_before: int, block: Block, kept: Kept | None = None
+    ) -> None:
         self.file = file
+        self.kept = kept
         self.lines_before = lines_before
         self.data = block.data
         self.lines = block.lines
-        self.promising = block.watched or bool(block.hits)
+        self.promising = block.watched or bool(block.hits) or len(block.data) < _SMALL_BYTES
         self.step = 1  # 0 for lines that were escaped into one, whose number they share
         self.previous: Page | None = None
         self.next: Page | None = None
 
     def holding(self, triggers: tuple[str, ...]) -> Iterator["Place"]:
-        found = matcher(triggers, True).find_matches_as_indexes(self.data)
+        found = matcher(triggers, len(self.data) >= _SMALL_BYTES).find_matches_as_indexes(self.data)
         return self.places([at for _, at, _ in found])
 
     def places(self, offsets: list[int]) -> Iterator["Place"]:
@@ -59,7 +64,10 @@ class Place:
 
     @property
     def text(self) -> str:
-        return self._page.data[self._start : self._end].decode(errors="replace").rstrip("\r")
+        text = self._page.data[self._start : self._end].decode(errors="replace").rstrip("\r")
+        if self._page.kept is not None:
+            self._page.kept.setdefault(self.number, (text, 1))
+        return text
 
     def unfolded(self, lines: list[str]) -> Page:
         """The lines that this one holds, as a page of their own."""
@@ -92,6 +100,8 @@ class Place:
 
 
 class Watcher(Protocol):
+    """Its `gates`, a few of its triggers, tell the scan which quiet blocks to show it."""
+
     @property
     def triggers(self) -> tuple[str, ...]: ...
 
@@ -106,13 +116,18 @@ class Watch:
     """Keeps the last few blocks, so that a pipe can be looked back in as a file can."""
 
     def __init__(self, *watchers: Watcher) -> None:
-        self.triggers = [trigger for watcher in watchers for trigger in watcher.triggers]
+        self._file = ""
+        self._kept: Kept | None = None
         self._watchers = watchers
         self._seen: deque[Page] = deque()
         self._waiting: deque[Page] = deque()
         self._seen_bytes = self._waiting_bytes = 0
 
-    def add(self, page: Page) -> None:
+    def begin_file(self, file: str, kept: Kept | None) -> None:
+        self._file, self._kept = file, kept
+
+    def add(self, lines_before: int, block: Block) -> None:
+        page = Page(self._file, lines_before, block, self._kept)
         if self._waiting:
             self._waiting[-1].next = page
         page.previous = (self._waiting or self._seen or [None])[-1]

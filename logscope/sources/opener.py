@@ -10,6 +10,7 @@ from logscope.findings import Input
 from logscope.language import Language, say
 from logscope.sources import packing
 from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
+from logscope.sources.digest import NewerDigest, Stored, is_digest, read_digest
 from logscope.sources.folders import Entry, list_folder
 from logscope.sources.text import as_utf8, check_encoding, is_binary
 
@@ -26,6 +27,7 @@ class Source(NamedTuple):
     name: str
     chunks: Chunks
     named: bool  # given by the user, not found in a folder or an archive
+    stored: Stored | None = None  # its lines, if it comes from a digest and so has no chunks
 
 
 class Opener:
@@ -138,8 +140,22 @@ class Opener:
         elif is_binary(head):
             meant_as_log = named or record.file.endswith(".log")
             self._skip(record, "binary-named" if meant_as_log else "binary", unread=meant_as_log)
+        elif is_digest(head):
+            yield from self._open_digest(record, chunks)
         else:
             yield Source(record.file, _measured(chunks, record), named)
+
+    def _open_digest(self, record: Input, chunks: Chunks) -> Iterator[Source]:
+        try:
+            for member, stored in read_digest(as_file(chunks)):
+                member.file = f"{record.file}!{member.file}"
+                self.inputs.append(member)
+                if stored:
+                    yield Source(member.file, iter(()), stored.named, stored)
+        except NewerDigest as error:
+            self._skip(record, "newer-digest", unread=True, version=error)
+        except (ValueError, LookupError, TypeError, EOFError, RecursionError) as error:
+            self._fail(record, error, "cut")
 
     def _read(self, file: IO[bytes], record: Input) -> Chunks:
         # Unlike read, read1 hands over what was decompressed before a cut.

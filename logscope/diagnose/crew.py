@@ -1,0 +1,125 @@
+"""Sort one run's drafts by the rank that wrote them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+
+from logscope.diagnose.drafts import Draft, Tier
+from logscope.diagnose.processes import Process
+from logscope.ranks.members import Member, settle_rank
+from logscope.ranks.roster import Roster, Writer, is_unique
+
+_VAGUE_CATEGORIES = ("unknown", "collective", "timeout")
+_LAUNCHER_NAMES = re.compile(r"local_rank: (\d{1,9})")
+
+
+def is_own_failure(draft: Draft) -> bool:
+    """As opposed to waiting for another rank, or being stopped because of one."""
+    rule, event = draft.rule, draft.root.event
+    if draft.waits or draft.follows_anything or draft.tier == Tier.ECHO:
+        return False
+    if draft.category == "timeout" or (rule and rule.role == "after-effect"):
+        return False
+    if draft.tier == Tier.RULE or draft.category not in _VAGUE_CATEGORIES:
+        return True
+    return event.kind == "exception" and draft.tier == Tier.REASON and draft.category == "unknown"
+
+
+class Crew:
+    def __init__(
+        self, drafts: list[Draft], roster: Roster, processes: list[Process], files: set[str]
+    ) -> None:
+        """`drafts` come likeliest first, and not yet merged across processes."""
+        self.order = {draft: number for number, draft in enumerate(drafts)}
+        self.errors: defaultdict[Member, list[Draft]] = defaultdict(list)
+        self._roster = roster
+        self._processes = {file: process for process in processes for file in process.files}
+        self._members: dict[Hashable, Member] = {}
+        self._files: dict[Member, str] = {}
+        self.members = self._gather(files)
+
+    def own_draft(self, member: Member) -> Draft:
+        return next(draft for draft in self.errors[member] if draft.root is member.own)
+
+    def _member(self, writer: Writer) -> Member:
+        file, _, pid = writer
+        process = self._processes.get(file)
+        if (member := self._members.get(key := process or writer)) is None:
+            machine = process.root if process else file.rpartition("/")[0]
+            member = self._members[key] = Member(machine, process.pid if process else pid)
+            member.first, member.last = (process.first, process.last) if process else ("", "")
+            self._files[member] = file
+        return member
+
+    def _gather(self, files: set[str]) -> list[Member]:
+        for writer, identity in self._roster.identities.items():
+            if writer[0] in files:
+                self._member(writer).identity.take(identity)
+        for draft in self.order:
+            member = self._member(draft.writer)
+            if draft.severity == "error" and "" < draft.last_time < member.identity.resumed:
+                draft.demote("ranks.resumed")
+            if draft.severity == "error" and not draft.from_device:
+                self.errors[member].append(draft)
+        for member, file in self._files.items():
+            self._read_errors(member)
+            settle_rank(member, file)
+        self._lend_ranks()
+        return self._one_job(self._merge_by_rank())
+
+    def _read_errors(self, member: Member) -> None:
+        """Its first error counts, since teardown adds more."""
+        errors = self.errors[member]
+        timed = all(draft.root.event.time for draft in errors)
+        one_file = len({draft.root.event.file for draft in errors}) == 1
+
+        def position(draft: Draft) -> tuple[str, int]:
+            return draft.root.event.time if timed else "", draft.root.event.line * one_file
+
+        waited = min((position(draft) for draft in errors if draft.waits), default=None)
+        early = [draft for draft in errors if waited is None or position(draft) <= waited]
+        member.own = next((draft.root for draft in early if is_own_failure(draft)), None)
+        member.cascade = [clue for draft in errors for clue in draft.cascade]
+        roots = [draft.root for draft in errors if draft.waits]
+        waits = (clue for clue in member.cascade if clue.rule and clue.rule.waits)
+        member.waits = list(dict.fromkeys([*roots, *waits]))
+        member.first_error = min(errors, key=position).root.event if errors else None
+        member.on_console = bool(errors) and not any(d.root.event.module for d in errors)
+
+    def _lend_ranks(self) -> None:
+        """One process may write under several labels, and a launcher may speak for it."""
+        known = [(m, file) for m, file in self._files.items() if m.rank is not None]
+        by_pid: defaultdict[tuple[str, int | None], set[int | None]] = defaultdict(set)
+        for member, file in known:
+            by_pid[file, member.pid].add(member.rank)
+        for member, file in self._files.items():
+            ranks = by_pid.get((file, member.pid), set()) if member.pid else set()
+            local = member.own and _LAUNCHER_NAMES.search(member.own.event.text)
+            if member.rank is None and len(ranks) == 1:
+                [member.rank] = ranks
+            elif member.rank is None and local:
+                member.rank = self._roster.by_local_rank.get((file, int(local[1])))
+
+    def _merge_by_rank(self) -> list[Member]:
+        """A rank's console and its CANN logs are one member; two jobs' ranks are not."""
+        kept: dict[Hashable, Member] = {}
+        for member in sorted(self._files, key=lambda member: not member.size):
+            world = member.identity.world or ""
+            twin = kept.get(member.rank) if member.rank is not None else None
+            if twin and not (is_unique(world) and world not in twin.identity.places):
+                twin.identity.take(member.identity)
+                merged = {*self.errors[twin], *self.errors.pop(member)}
+                self.errors[twin] = sorted(merged, key=self.order.__getitem__)
+                self._read_errors(twin)
+            elif member.rank is not None or member.first_error:
+                kept[member if twin or member.rank is None else member.rank] = member
+        return list(kept.values())
+
+    def _one_job(self, members: list[Member]) -> list[Member]:
+        """Rank numbers repeat where jobs overlap or restart; take the last job to fail."""
+        ranks = [member.rank for member in members if member.rank is not None]
+        if len(ranks) == len(set(ranks)):
+            return members
+        failed = [m for m in members if m.first_error and m.identity.world]
+        newest = max(failed or members, key=lambda member: member.first).identity.world
+        return [m for m in members if not m.size or newest in m.identity.places]

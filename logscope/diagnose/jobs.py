@@ -1,0 +1,115 @@
+"""Turn one run's drafts into a job's story: which rank began it, and who only waited."""
+
+from typing import NamedTuple
+
+from logscope.diagnose.crew import Crew
+from logscope.diagnose.drafts import Draft, Tier
+from logscope.findings import Rank
+from logscope.knowledge import Clue
+from logscope.knowledge.checks import checks
+from logscope.ranks.blame import Blame, as_ranges, blame
+from logscope.ranks.members import Member, estimate_skews
+from logscope.ranks.summary import job_notes, public_rank
+from logscope.ranks.waits import WaitGraph
+
+_TOGETHER_SECONDS = 60  # the clocks of one job can differ by that much
+
+
+class Story(NamedTuple):
+    drafts: list[Draft]
+    root_ranks: list[int]
+    ranks: list[Rank]
+
+
+class Job:
+    def __init__(self, crew: Crew, others_stopped: bool) -> None:
+        self._crew = crew
+        self._drafts = list(crew.order)
+        self._others_stopped = others_stopped  # by their launcher, so they were still alive
+
+    def tell(self) -> Story:
+        members = self._crew.members
+        if all(member.rank is None for member in members):
+            return Story(self._drafts, [], [])
+        estimate_skews(members)
+        graph = WaitGraph(members)
+        if culprits := self._failed_first(members):
+            lead, roots = self._lead_with_own_failure(culprits, graph)
+        elif graph.edges and not self._fails_outside_the_ranks():
+            found = blame(graph)
+            lead, roots = self._lead_with_waits(found, graph), found.ranks if found else []
+            culprits = found.members if found else []
+        else:
+            lead, roots = None, []
+        drafts = self._fold(lead, culprits, roots, graph) if lead else self._drafts
+        ranks = [public_rank(member, graph) for _, member in sorted(graph.by_rank.items())]
+        return Story(drafts, roots, ranks)
+
+    def _failed_first(self, members: list[Member]) -> list[Member]:
+        """Those with the earliest failure of their own, if it came before the waits ran out."""
+        failed = [member for member in members if member.own]
+        drafts = {member: self._crew.own_draft(member) for member in failed}
+        failed.sort(key=lambda member: self._crew.order[drafts[member]])
+        times = {m: at for m in failed if (at := m.clock(drafts[m].root.event.time)) is not None}
+        if not failed:
+            return []
+        if len(times) == len(failed):
+            waits = (m.clock(m.waits[0].event.time) for m in members if m.waits and not m.own)
+            first, expired = min(times.values()), min(filter(None, waits), default=None)
+            if expired and first > expired + _TOGETHER_SECONDS:
+                return []
+            failed = [member for member in failed if times[member] <= first + _TOGETHER_SECONDS]
+        return [m for m in failed if drafts[m].signature == drafts[failed[0]].signature]
+
+    def _fails_outside_the_ranks(self) -> bool:
+        """A chip's own log may hold the fault that every rank then waited on."""
+        first = self._drafts[0]
+        return first.from_device and first.category == "hardware"
+
+    def _lead_with_own_failure(
+        self, culprits: list[Member], graph: WaitGraph
+    ) -> tuple[Draft | None, list[int]]:
+        lead = self._crew.own_draft(culprits[0])
+        ranks = sorted(member.rank for member in culprits if member.rank is not None)
+        # If all that we can see failed alike, none of them started it.
+        others = set(graph.by_rank) - set(ranks) or self._others_stopped
+        if not (ranks and others) or (not graph.edges and lead is not self._drafts[0]):
+            if len(ranks) > 1:
+                lead.notes["ranks.alike"] = {"ranks": as_ranges(ranks)}
+            return (lead if graph.edges and len(graph.members) > 1 else None), []
+        return lead, ranks
+
+    def _lead_with_waits(self, found: Blame | None, graph: WaitGraph) -> Draft | None:
+        if not found:
+            waiting = (draft for draft in self._drafts if draft.waits and draft.severity == "error")
+            return next(waiting, None) if len(graph.edges) > 1 else None
+        clue = Clue(found.clue.event)
+        clue.rule, clue.code = checks("ranks")[found.rule], found.clue.code
+        clue.facts = found.clue.facts | {"ranks": as_ranges(found.ranks)} | found.facts
+        if found.rule == "ranks-in-cycle":
+            clue.facts["ranks"] = as_ranges([member.rank for member in found.members])
+        return Draft(clue, Tier.RULE)
+
+    def _fold(
+        self, lead: Draft, culprits: list[Member], roots: list[int], graph: WaitGraph
+    ) -> list[Draft]:
+        victims = [member for member in graph.members if member.first_error and not member.own]
+        echoes = {draft for member in victims for draft in self._crew.errors[member]}
+        echoes |= {
+            draft for member in culprits for draft in self._crew.errors[member] if draft.waits
+        }
+        for draft in self._drafts:
+            if draft in echoes and draft is not lead:
+                lead.absorb(draft)
+        lead.consequences = [c for c in lead.consequences if c.event is not lead.root.event]
+        lead.leads = True
+        lead.notes = job_notes(culprits, roots, victims, graph) | lead.notes
+        if len(roots) == 1:
+            place = (
+                {"host": culprits[0].identity.host, "device": culprits[0].device}
+                if culprits
+                else {}
+            )
+            known = {name: value for name, value in place.items() if value}
+            lead.more_facts = {"rank": str(roots[0]), **known}
+        return [lead, *(d for d in self._drafts if d not in echoes and d is not lead)]

@@ -1,0 +1,74 @@
+"""Tell apart the processes whose files lie in a log root. Pids recur, across hosts and restarts."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from logscope.parse.filenames import LogName, read_name
+from logscope.parse.times import seconds
+
+SLACK_SECONDS = 5
+_START_UP_SECONDS = 30
+_ROTATION_BYTES = 19_000_000
+
+
+class Span(NamedTuple):
+    """A file, and the times of its first and last records."""
+
+    file: str
+    size: int
+    first: str
+    last: str
+
+
+class Process:
+    def __init__(self, name: LogName) -> None:
+        self.root, self.pid, self.created = name.root, name.pid, name.created
+        self.files: list[str] = []
+        self.first = self.last = ""
+
+    def add(self, span: Span, name: LogName) -> None:
+        self.files.append(span.file)
+        if name.on_host and span.first:  # a device keeps its own clock
+            self.first = min(self.first or span.first, span.first)
+            self.last = max(self.last, span.last)
+
+
+def find_processes(spans: list[Span]) -> list[Process]:
+    by_pid: defaultdict[tuple[str, int], list[tuple[LogName, Span]]] = defaultdict(list)
+    for span in spans:
+        if (name := read_name(span.file)) and name.pid:
+            by_pid[name.root, name.pid].append((name, span))
+    groups = (sorted(files, key=lambda pair: pair[0].created) for files in by_pid.values())
+    return [process for files in groups for process in _lives(files)]
+
+
+def _lives(files: list[tuple[LogName, Span]]) -> list[Process]:
+    """A process opens a file under run/ as it starts, but one under debug/ only when it must."""
+    host = [pair for pair in files if pair[0].on_host] or files[:1]
+    opening = [pair for pair in host if pair[0].section == "run"]
+    lives = _split(opening or [pair for pair in host if pair[0].section != "security"] or host)
+    placed = {file for life in lives for file in life.files}
+    orphans = []
+    for name, span in (pair for pair in files if pair[1].file not in placed):
+        # It may be opened a moment before the run file of its own process.
+        until = seconds(span.last) + SLACK_SECONDS if name.on_host and span.last else 0
+        latest = max(seconds(name.created), min(seconds(name.created) + _START_UP_SECONDS, until))
+        started = [life for life in lives if seconds(life.created) <= latest]
+        if started or not name.on_host or until >= seconds(lives[0].created):
+            (started or lives[:1])[-1].add(span, name)
+        else:
+            orphans.append((name, span))
+    return _split(orphans) + lives
+
+
+def _split(files: list[tuple[LogName, Span]]) -> list[Process]:
+    """A second file is a new process, unless the first was full or has only just ended."""
+    lives: list[Process] = []
+    previous: Span | None = None
+    for name, span in files:
+        follows = previous and seconds(span.first) - seconds(previous.last) <= SLACK_SECONDS
+        if not previous or not (follows or previous.size >= _ROTATION_BYTES):
+            lives.append(Process(name))
+        lives[-1].add(span, name)
+        previous = span
+    return lives

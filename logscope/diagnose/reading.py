@@ -1,0 +1,62 @@
+"""Read sources one by one, keeping only what a conclusion needs."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from logscope.diagnose.drafts import Draft
+from logscope.diagnose.kernels import KernelDumps
+from logscope.diagnose.processes import Span
+from logscope.diagnose.reader import read_lines
+from logscope.knowledge import Library
+from logscope.knowledge.catalogue import catalogue
+from logscope.opmatch.oplog import OpLog
+from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
+from logscope.parse.records import time_span
+from logscope.ranks.roster import Roster
+from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch
+from logscope.sources import Source
+
+
+@lru_cache(maxsize=4)
+def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = False) -> Scanner:
+    return Scanner(
+        (*TRIGGERS, *library.scan_triggers, *catalogue().triggers, *more),
+        (*RECORD_TRIGGERS, *library.record_triggers, *more),
+        (*OpLog.gates, *Roster.gates, *KernelDumps.gates),
+        exact,
+    )
+
+
+class Reading:
+    def __init__(self, library: Library, every_call: bool = False, keep: bool = False) -> None:
+        """With `keep`, each line that was looked at is kept, which is what a digest holds."""
+        self.library = library
+        self.drafts: defaultdict[str, list[Draft]] = defaultdict(list)
+        self.spans: dict[str, Span] = {}
+        self.named: set[str] = set()
+        self.overflow = 0
+        self.kept: defaultdict[str, Kept] = defaultdict(dict)
+        self.op_log, self.roster, self.kernels = OpLog(every_call), Roster(), KernelDumps()
+        self._keep = keep
+        self._watch = Watch(self.op_log, self.roster, self.kernels)
+
+    def read(self, source: Source) -> None:
+        name, stored, parser = source.name, source.stored, Parser(source.name)
+        kept = self.kept[name] if self._keep else None
+        self._watch.begin_file(name, kept)
+        lines: Lines | StoredLines
+        if stored:
+            lines = StoredLines(self._watch, stored.lines)
+        else:
+            lines = Lines(
+                scanner_for(self.library), self._watch, source.chunks, parser.only_records
+            )
+        timeline = read_lines(lines, parser, self.library, kept)
+        self.drafts[name] += timeline.tally.drafts
+        self.overflow += timeline.tally.overflow
+        if isinstance(lines, Lines):
+            self.spans[name] = Span(name, lines.size, *time_span(*lines.edges()))
+        elif stored:
+            self.spans[name] = Span(name, stored.size, stored.first, stored.last)
+        if source.named:
+            self.named.add(name)

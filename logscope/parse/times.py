@@ -1,0 +1,47 @@
+"""CANN's times: local, with no zone, and spelt so that they sort."""
+
+import re
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_TYPED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[-T ]+(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?"
+
+
+@lru_cache(maxsize=1024)
+def _whole_seconds(time: str) -> float:
+    try:
+        return (datetime.fromisoformat(time) - datetime.min).total_seconds()
+    except ValueError:  # a damaged stamp
+        return 0.0
+
+
+def seconds(time: str) -> float:
+    fraction = time[20:23] + time[24:27]
+    return _whole_seconds(time[:19]) + (int(fraction) / 1e6 if len(fraction) == 6 else 0)
+
+
+def iso(time: str, shift: float = 0) -> str:
+    if not (total := seconds(time)):
+        return ""
+    if shift:
+        return (datetime.min + timedelta(seconds=total + shift)).isoformat(timespec="milliseconds")
+    return f"{time[:10]}T{time[11:23]}{time[24:]}"
+
+
+def read_time(typed: str | datetime, end: bool = False) -> str:
+    """A time as typed, or so long ago as `2h`. With `end`, a date means its last second."""
+    text = typed.strftime("%Y-%m-%d %H:%M:%S") if isinstance(typed, datetime) else typed.strip()
+    if ago := re.fullmatch(r"(\d{1,5}) ?([smhdw])", text.lower()):
+        moment = datetime.now() - timedelta(seconds=int(ago[1]) * _UNITS[ago[2]])
+    elif found := re.fullmatch(_TYPED, text.replace("：", ":")):
+        year, month, day, *given = found.groups()
+        rest = [int(n or last * end) for n, last in zip(given, (23, 59, 59), strict=True)]
+        moment = datetime(int(year), int(month), int(day), rest[0], rest[1], rest[2])
+    else:
+        raise ValueError(text)
+    return moment.isoformat("-", "seconds")
+
+
+def clock(time: str) -> str:
+    return f"{time[:10]} {time[11:19]}"

@@ -1,0 +1,71 @@
+"""Join the stages: targets are opened, read, and concluded from."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from logscope.diagnose import Choice, Diagnosis, Reading
+from logscope.errors import UsageError
+from logscope.findings import Input, Report
+from logscope.language import Language, say
+from logscope.parse.times import clock, read_time
+from logscope.sources import Opener, Progress, Source, Target, log_root
+
+Targets = Sequence[Target | list[Target]]
+
+
+def flatten(targets: Targets) -> list[Target]:
+    return [one for target in targets for one in (target if isinstance(target, list) else [target])]
+
+
+def time_option(typed: str | datetime | None, language: Language, end: bool = False) -> str:
+    try:
+        return read_time(typed, end) if typed else ""
+    except (ValueError, OverflowError) as error:
+        raise UsageError(say("ranks.bad-time", language, text=typed)) from error
+
+
+class Pipeline:
+    """One pass over the targets; with none, over the CANN log root."""
+
+    def __init__(
+        self, targets: Targets, language: Language, encoding: str, progress: Progress | None
+    ) -> None:
+        self._root = None if targets else str(log_root())
+        self._targets = [self._root] if self._root else flatten(targets)
+        self._language: Language = language
+        self._opener = Opener(language, encoding, progress)
+
+    @property
+    def inputs(self) -> list[Input]:
+        return self._opener.inputs
+
+    def sources(self) -> Iterator[Source]:
+        return self._opener.sources(self._targets)
+
+    def read(self, reading: Reading) -> Reading:
+        for source in self.sources():
+            reading.read(source)
+        return reading
+
+    def notices(self) -> list[str]:
+        """What to say if there was nothing to read."""
+        if any(entry.bytes for entry in self.inputs):
+            return []
+        if self._root:
+            return [say("no-log-root", self._language, root=self._root)]
+        unread = any(entry.unread for entry in self.inputs)
+        return [] if unread else [say("no-text", self._language)]
+
+    def diagnose(self, reading: Reading, choice: Choice) -> tuple[Report, Diagnosis]:
+        diagnosis = Diagnosis(self.read(reading), self._language, choice)
+        findings, notices = diagnosis.findings(), diagnosis.notices
+        if self._root and diagnosis.runs and diagnosis.chosen == diagnosis.runs[:1]:
+            time = clock(diagnosis.chosen[0].last)
+            notices.insert(0, say("newest-run", self._language, root=self._root, time=time))
+        notices += self.notices()
+        # One replaced character is just a record that CANN cut short.
+        if any(line.text.count("\ufffd") > 1 for finding in findings for line in finding.evidence):
+            notices.append(say("not-utf8", self._language))
+        inputs = [entry for entry in self.inputs if entry.file not in diagnosis.left_out]
+        _, root_ranks, ranks = diagnosis.verdict
+        return Report(findings, inputs, notices, root_ranks, ranks), diagnosis

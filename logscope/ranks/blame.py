@@ -1,0 +1,203 @@
+"""Find where a job's failure began when its ranks only waited."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from logscope.knowledge import Clue
+from logscope.ranks.members import Member
+from logscope.ranks.waits import Edge, WaitGraph, communicator_of, operation_of
+
+_DEFAULT_TIMEOUTS = {"CONNECT": 120, "EXEC": 1836}
+_TIMED_WAITS = {"hccl-wait-link": "CONNECT", "hccl-wait-notify": "EXEC"}
+_ONE_SIDED = re.compile(r"(?i)send|recv|receive|alltoallv")
+
+
+class Blame(NamedTuple):
+    rule: str  # in patterns/checks/ranks.toml; empty to keep the line's own words
+    ranks: list[int]
+    members: list[Member]  # those of the ranks whose logs are here, or else a ring
+    clue: Clue  # the line to point at
+    facts: dict[str, str]
+
+
+def blame(graph: WaitGraph) -> Blame | None:
+    """From the surest sign to the weakest."""
+    steps = (_absent_at_rendezvous, _reported_lost, _end_of_waits, _odd_one_out, _silent, _unseen)
+    return next(filter(None, (step(graph) for step in steps)), None)
+
+
+def _on(rule: str, members: list[Member], clue: Clue, **facts: str) -> Blame:
+    ranks = sorted(member.rank for member in members if member.rank is not None)
+    return Blame(rule, ranks, members, clue, facts)
+
+
+def _kind(clue: Clue) -> str:
+    return clue.rule.id if clue.rule else ""
+
+
+def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
+    for member in graph.edges:
+        for clue in (clue for clue in member.waits if _kind(clue) == "hccl-wait-ranks-missing"):
+            listed = re.findall(r"\d{1,9}", clue.facts.get("missing_ranks", ""))
+            connected = member.identity.connected
+            unlisted = set(range(min(member.size, 1 << 20))) - connected if connected else set()
+            if ranks := sorted(set(map(int, listed)) or unlisted):
+                here = [graph.by_rank[rank] for rank in ranks if rank in graph.by_rank]
+                return Blame("rank-never-joined", ranks, here, clue, {})
+    return None
+
+
+def _reported_lost(graph: WaitGraph) -> Blame | None:
+    """HCCL's heartbeat names a place, or several unanswered RoCE transfers share one."""
+    votes: defaultdict[Member, list[Clue]] = defaultdict(list)
+    for edge in graph.all_edges():
+        if edge.peer and _kind(edge.clue) == "hccl-wait-heartbeat":
+            votes[edge.peer].append(edge.clue)
+    for member in graph.members:
+        for event, host, device, _ in member.identity.heartbeats[:1]:
+            if peer := graph.at(host, device):
+                votes[peer].append(member.waits[0] if member.waits else Clue(event))
+    # A rank that gave up waiting and left is reported lost as well.
+    if lost := [peer for peer in votes if not graph.peers(peer)]:
+        peer = max(lost, key=lambda member: len(votes[member]))
+        return _on("rank-lost", [peer], min(votes[peer], key=lambda clue: not clue.rule))
+    unanswered = [edge for edge in graph.all_edges() if _kind(edge.clue) == "hccl-wait-roce"]
+    pairs = {(edge.waiter, edge.peer) for edge in unanswered}
+    for peer, n in Counter(peer for _, peer in pairs).most_common(1):
+        if peer and n > 1 and n * 2 > len(pairs):
+            clue = next(edge.clue for edge in unanswered if edge.peer is peer)
+            return _on("rank-unreachable", [peer], clue)
+    return None
+
+
+def _leads(graph: WaitGraph) -> list[Edge]:
+    """One unanswered transfer says as much about the network as about its peer."""
+    return [edge for edge in graph.all_edges() if _kind(edge.clue) != "hccl-wait-roce"]
+
+
+def _end_of_waits(graph: WaitGraph) -> Blame | None:
+    awaited = {edge.peer: edge for edge in reversed(_leads(graph)) if edge.peer}
+    ends = [peer for peer in awaited if not graph.edges.get(peer)]
+    if silent := [peer for peer in ends if not peer.waits]:
+        return _on("rank-silent", silent, awaited[silent[-1]].clue)
+    if not ends or graph.cycle():
+        return None
+    # It may be waiting too, in a way that names no peer; what differs about it then says more.
+    odd = _odd_one_out(graph)
+    reach = {end: sum(map(len, graph.upstream([end]))) for end in ends}
+    furthest = [end for end in ends if reach[end] == max(reach.values())]
+    return odd if odd and odd.ranks else _on("rank-ends-waits", furthest, furthest[0].waits[0])
+
+
+def _odd_one_out(graph: WaitGraph) -> Blame | None:
+    ring = graph.cycle()
+    waiters = [m for m in graph.edges if any(_kind(clue) in _TIMED_WAITS for clue in m.waits)]
+    waiters += [m for m in graph.edges if _kind(m.waits[0]) == "hccl-wait-watchdog"]
+    if not ring and (len(waiters) < 2 or any(edge.peer is None for edge in graph.all_edges())):
+        return None
+    communicator = Counter(map(communicator_of, ring or waiters)).most_common(1)[0][0]
+    peers = [member for member in dict.fromkeys(waiters) if communicator_of(member) == communicator]
+    found = (
+        _diverged(ring, peers) or _late(ring or peers) or _other_tls(graph.members, ring + peers)
+    )
+    return found or (Blame("ranks-in-cycle", [], ring, ring[0].waits[0], {}) if ring else None)
+
+
+def _minority(members: list[Member], value: Callable[[Member], str]) -> list[Member] | None:
+    """None if they agree, and nobody if no value has a majority."""
+    values = {member: value(member) for member in members if value(member)}
+    counts = Counter(values.values()).most_common(2)
+    if len(counts) < 2:
+        return None
+    return [m for m in values if values[m] != counts[0][0]] if counts[0][1] > counts[1][1] else []
+
+
+def _diverged(ring: list[Member], peers: list[Member]) -> Blame | None:
+    operations = {member: operation_of(member) for member in (*ring, *peers)}
+    if any(_ONE_SIDED.search(operation.get("collective", "")) for operation in operations.values()):
+        return None  # there, the two sides differ by design
+    for feature in ("collective", "index", "count"):
+
+        def value(member: Member, feature: str = feature) -> str:
+            text = operations[member].get(feature, "").lower()
+            return text.removeprefix("hcom").replace("_", "").removesuffix("base")
+
+        odd = _minority(ring or peers, value)
+        if odd == []:
+            odd = ring if feature == "collective" else _minority(peers, value)
+        if odd:
+            groups: defaultdict[str, list[int | None]] = defaultdict(list)
+            for member in dict.fromkeys((*odd, *(ring or peers))):
+                groups[_describe(operations[member])].append(member.rank)
+            calls = "; ".join(f"rank {as_ranges(ranks)}: {call}" for call, ranks in groups.items())
+            return _on("ranks-diverged", odd, odd[0].waits[0], calls=calls, differs=feature)
+    return None
+
+
+def _describe(operation: dict[str, str]) -> str:
+    details = (f"{name} {operation[name]}" for name in ("index", "count") if name in operation)
+    return " ".join((operation.get("collective", "?"), *details))
+
+
+def _late(members: list[Member]) -> Blame | None:
+    """One that began to wait only after the others had given up."""
+    expired = {m: at for m in members if (at := m.clock(m.waits[0].event.time)) is not None}
+    setting = _TIMED_WAITS.get(_kind(members[0].waits[0])) if members else None
+    if not (expired and setting):
+        return None
+    timeouts = (m.identity.timeouts[setting] for m in members if setting in m.identity.timeouts)
+    timeout, first = next(timeouts, _DEFAULT_TIMEOUTS[setting]), min(expired.values())
+    late = [member for member, at in expired.items() if at - first > timeout > 0]
+    if not late or len(late) * 2 > len(expired):
+        return None
+    facts = {"seconds": f"{expired[late[0]] - first:.0f}", "timeout": str(timeout)}
+    return _on("rank-late", late, late[0].waits[0], variable=f"HCCL_{setting}_TIMEOUT", **facts)
+
+
+def _other_tls(members: list[Member], waiters: list[Member]) -> Blame | None:
+    odd = _minority(members, lambda member: member.identity.tls)
+    linking = [member for member in waiters if _kind(member.waits[0]) == "hccl-wait-link"]
+    if not (odd and linking):
+        return None
+    clue = next((member.waits[0] for member in odd if member.waits), linking[0].waits[0])
+    return _on("rank-tls-differs", odd, clue)
+
+
+def _silent(graph: WaitGraph) -> Blame | None:
+    """No line names a peer, but a few ranks logged no error at all."""
+    silent = [member for member in graph.by_rank.values() if not member.first_error]
+    if silent and len(silent) <= len(graph.edges) and not any(graph.all_edges()):
+        return _on("rank-silent", silent, next(iter(graph.edges)).waits[0])
+    return None
+
+
+def _unseen(graph: WaitGraph) -> Blame | None:
+    """The waits lead out of the logs. That rank may be waiting too, unless no other is missing."""
+    leaving = [edge for edge in _leads(graph) if not edge.peer]
+    ranks = {edge.peer_rank for edge in leaving}
+    if (len(graph.by_rank) < 2 and graph.size != 2) or not leaving or None in ranks:
+        return None
+    named = sorted(rank for rank in ranks if rank is not None)
+    everyone = {*graph.by_rank, *named}
+    # A console shows only the ranks that failed, so there a gap in their numbers is a silent rank.
+    console = all(member.on_console for member in graph.by_rank.values())
+    whole = set(range(graph.size or max(everyone) + 1)) == everyone
+    if len(named) == 1 and whole and (graph.size or console):
+        return Blame(
+            "rank-silent" if console else "rank-not-supplied", named, [], leaving[0].clue, {}
+        )
+    return Blame("rank-not-supplied", [], [], leaving[0].clue, {"ranks": as_ranges(named)})
+
+
+def as_ranges(ranks: list[int] | list[int | None], most: int = 8) -> str:
+    """`0-3, 5`."""
+    spans: list[list[int]] = []
+    for rank in sorted({rank for rank in ranks if rank is not None}):
+        if spans and spans[-1][1] == rank - 1:
+            spans[-1][1] = rank
+        else:
+            spans.append([rank, rank])
+    texts = [str(low) if low == high else f"{low}-{high}" for low, high in spans]
+    return ", ".join(texts[:most]) + (", ..." if len(texts) > most else "") or "?"

@@ -1,0 +1,95 @@
+"""The processes of one job, each with its rank and its first trouble."""
+
+import re
+from collections import defaultdict
+from statistics import median
+
+from logscope.knowledge import Clue
+from logscope.parse import Event
+from logscope.parse.times import seconds
+from logscope.ranks.roster import Identity, is_unique
+
+_LABEL = re.compile(
+    r"\[rank ?(\d{1,9})\]|\[\d+,(\d{1,9})\]<std|\((?:Vllm)?Worker(?:[_ ]TP| rank=)(\d+)(?:_EP\d+)? "
+)
+_LOCAL_LABEL = re.compile(r"\[default(\d{1,9})\]|^(\d{1,9})$")
+_RANK_IN_PATH = re.compile(r"(?:^|[/!_-])rank[_-]?(\d{1,9})(?:/|\.\w+$)|/worker_(\d{1,9})\.log$")
+# Where a failure's own lines give the reporter's rank.
+_OWN_RANK = re.compile(
+    r"role\[\d\] rank\[(\d{1,9})\]|device\[\d+\] rank\[(\d{1,9})\] get socket"
+    r"|\|\s*[\da-fA-F.:]+\(\d+\)\s*\|(?:\s*\d+\s*\|)?\s*[\da-fA-F.:]+\((\d{1,9})\)"
+    r"|localUserrank\[(\d{1,9})\]|\[Rank (\d{1,9})\] Watchdog"
+)
+_SMALLEST_SKEW_SECONDS = 2
+
+
+class Member:
+    def __init__(self, machine: str, pid: int | None) -> None:
+        self.machine = machine  # the folder or file that its logs are in
+        self.pid = pid
+        self.identity = Identity()
+        self.rank: int | None = None
+        self.on_console = False
+        self.first = self.last = ""
+        self.skew = 0.0
+        self.own: Clue | None = None  # a failure of its own, if that came first
+        self.waits: list[Clue] = []
+        self.cascade: list[Clue] = []  # the lines around its waits
+        self.first_error: Event | None = None
+
+    @property
+    def device(self) -> str:
+        return self.identity.device or self.identity.logical_device
+
+    @property
+    def size(self) -> int:
+        world = self.identity.world
+        return 0 if world is None else self.identity.places[world][1]
+
+    def clock(self, time: str) -> float | None:
+        """Seconds on the job's common clock."""
+        return seconds(time) - self.skew if time else None
+
+    def shares_host_with(self, other: "Member") -> bool:
+        hosts = self.identity.host, other.identity.host
+        return hosts[0] == hosts[1] if all(hosts) else self.machine == other.machine
+
+
+def _number(found: re.Match[str] | None) -> int | None:
+    return int(next(filter(None, found.groups()))) if found else None
+
+
+def labelled_rank(event: Event) -> int | None:
+    """From the launcher's label before the message."""
+    label = _LABEL.search(event.text, 0, max(event.text.rfind(event.message), 0) + 12)
+    return _number(label or _LOCAL_LABEL.search(event.stream))
+
+
+def settle_rank(member: Member, file: str) -> None:
+    """The process's own word first; then a label, a failure's lines, and its file's name."""
+    identity, error = member.identity, member.first_error
+    stated = None if identity.world is None else identity.places[identity.world][0]
+    labelled = labelled_rank(error) if error else None
+    reported = (_number(_OWN_RANK.search(clue.event.text)) for clue in member.cascade)
+    # A failure names only the communicator that it was in, which a label outranks.
+    known = (stated, labelled) if identity.joined else (labelled, stated)
+    ranks = (*known, *reported, _number(_RANK_IN_PATH.search(file)))
+    member.rank = next((rank for rank in ranks if rank is not None), None)
+
+
+def estimate_skews(members: list[Member]) -> None:
+    """A communicator's set-up ends at one moment for all its ranks, whatever their clocks say."""
+    joined: defaultdict[str, dict[Member, float]] = defaultdict(dict)
+    for member in members:
+        for name, time in member.identity.joined.items():
+            if time and is_unique(name):
+                joined[name][member] = seconds(time)
+    times = max(joined.values(), key=len, default={})
+    by_host: defaultdict[str, list[float]] = defaultdict(list)
+    for member, moment in times.items():
+        by_host[member.identity.host or member.machine].append(moment)
+    moments = {host: median(found) for host, found in by_host.items()}
+    reference = sorted(moments.values())[len(moments) // 2] if moments else 0
+    for member in members:
+        skew = moments.get(member.identity.host or member.machine, reference) - reference
+        member.skew = skew if abs(skew) >= _SMALLEST_SKEW_SECONDS else 0

@@ -1,0 +1,23 @@
+"""Walk the lines that a digest kept, as if the scan had just found them."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from logscope.scan.lines import Line
+from logscope.scan.scanner import Block
+from logscope.scan.watch import Watch
+
+
+class StoredLines:
+    def __init__(self, watch: Watch, lines: list[tuple[int, str, int]]) -> None:
+        self.horizon = 0
+        self._watch = watch
+        self._lines = lines
+
+    def __iter__(self) -> Iterator[Line]:
+        for _, unbroken in groupby(enumerate(self._lines), lambda pair: pair[1][0] - pair[0]):
+            lines = [Line(*line) for _, line in unbroken]
+            data = "".join(f"\n{line.text}" for line in lines).encode(errors="replace")
+            self._watch.add(lines[0].number - 1, Block(data, len(lines), [], False, True))
+            yield from lines
+        self._watch.end_file()

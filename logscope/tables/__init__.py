@@ -1,0 +1,1 @@
+"""Results that are rows, not findings: events, digests, and runs grouped by cause."""

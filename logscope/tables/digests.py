@@ -1,0 +1,31 @@
+"""Make a digest from what a reading looked at."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from logscope.diagnose import Choice, Diagnosis, Reading
+from logscope.findings import Input
+from logscope.language import Language
+from logscope.sources.digest import Stored, digest_rows
+
+
+def make_digest(
+    reading: Reading, inputs: list[Input], language: Language, hide: Callable[[str], str]
+) -> Iterator[dict[str, Any]]:
+    # Thousands of models may have been loaded, and they matter only if a call was refused.
+    unneeded: tuple[str, ...] = ()
+    if reading.op_log.used and not Diagnosis(reading, language, Choice(as_one=True)).replay[1]:
+        unneeded = ("OpType: ", "OpMap::", "DebugString: ", "RegisterModel: ")
+
+    def stored(file: str) -> Stored | None:
+        if not (span := reading.spans.get(file)):
+            return None
+        lines = [
+            (number, hide(text), repeats)
+            for number, (text, repeats) in sorted(reading.kept[file].items())
+            if "[ERROR]" in text or not any(mark in text for mark in unneeded)
+        ]
+        return Stored(file in reading.named, span.size, span.first, span.last, lines)
+
+    return digest_rows((replace(one, file=hide(one.file)), stored(one.file)) for one in inputs)

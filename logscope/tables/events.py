@@ -1,0 +1,128 @@
+"""The parsed events, one a row."""
+
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from logscope.diagnose.reading import scanner_for
+from logscope.errors import UsageError
+from logscope.knowledge import Clue, Library, recognise
+from logscope.language import Language, say
+from logscope.parse import NEIGHBOURS, Event, Parser
+from logscope.parse.times import iso
+from logscope.scan import Lines, StoredLines, Watch
+from logscope.sources import Source
+
+if TYPE_CHECKING:
+    import pandas
+
+LEVELS = ("error", "warning", "info")
+_LEVEL_NAMES = {"warn": "warning", "debug": "info", "all": "info"}
+_WARNING_TRIGGERS = ("WARN", "arning", "[W", " W ")
+
+
+class Row(NamedTuple):
+    file: str
+    line: int
+    time: str
+    level: str
+    module: str
+    pid: int | None
+    stream: str
+    code: str
+    rule: str
+    message: str
+
+
+class Filter(NamedTuple):
+    level: str = "warning"  # and those above it
+    modules: Collection[str] = ()
+    codes: Collection[str] = ()
+    pids: Collection[int] = ()
+    since: str = ""
+    until: str = ""
+
+    def admits(self, event: Event) -> bool:
+        """What can be told before any rule is tried."""
+        timely = self.since <= event.time and (not self.until or "" < event.time[:19] <= self.until)
+        return (
+            timely
+            and (not self.pids or event.pid in self.pids)
+            and (not self.modules or event.module.upper() in self.modules)
+        )
+
+
+def make_filter(
+    level: str,
+    modules: list[str],
+    codes: list[str],
+    pids: list[int],
+    since: str,
+    until: str,
+    language: Language,
+) -> Filter:
+    name = _LEVEL_NAMES.get(level.lower(), level.lower())
+    if name not in LEVELS:
+        raise UsageError(say("tables.bad-level", language, name=level))
+
+    def listed(names: list[str]) -> set[str]:
+        return set(",".join(names).upper().replace("，", ",").replace(",", " ").split())
+
+    return Filter(name, listed(modules), listed(codes), pids, since, until)
+
+
+def read_rows(sources: Iterable[Source], library: Library, wanted: Filter) -> Iterator[Row]:
+    levels = LEVELS[: LEVELS.index(wanted.level) + 1]
+    scanner = scanner_for(library, _WARNING_TRIGGERS if "warning" in levels else (), exact=True)
+    for source in sources:
+        parser, watch = Parser(source.name), Watch()
+        lines: Lines | StoredLines
+        if source.stored:
+            lines = StoredLines(watch, source.stored.lines)
+        else:
+            lines = Lines(scanner, watch, source.chunks, parser.only_records)
+        lines.horizon = sys.maxsize if "info" in levels else 0
+        for line in lines:
+            for event in parser.parse(line):
+                if event.continues or event.level in ("error", "doubtful"):
+                    lines.horizon = max(lines.horizon, line.number + NEIGHBOURS)
+                if event.kind != "frame" and wanted.admits(event):
+                    row = _row(event, recognise(event, library))
+                    if row.level in levels and (
+                        not wanted.codes or row.code.upper() in wanted.codes
+                    ):
+                        yield row
+
+
+def _row(event: Event, clue: Clue | None) -> Row:
+    return Row(
+        *(event.file, event.line, iso(event.time), _level(event, clue)),
+        *(event.module, event.pid, event.stream),
+        code=(clue and clue.code) or event.code,
+        rule=clue.rule.id if clue and clue.rule else "",
+        message=event.message,
+    )
+
+
+def _level(event: Event, clue: Clue | None) -> str:
+    """For a line that states none, its rule or its words decide."""
+    if event.level in LEVELS:
+        return event.level
+    if clue and (
+        clue.role in ("start", "success") or (clue.role == "harmless" and not clue.has_text)
+    ):
+        return "info"
+    if event.continues or (clue and clue.proves_failure):
+        return "error"
+    return "warning" if event.level == "doubtful" or (clue and clue.has_text) else "info"
+
+
+def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
+    import pandas
+
+    frame = pandas.DataFrame(list(rows), columns=list(Row._fields))
+    frame["time"] = pandas.to_datetime(frame["time"], format="ISO8601", errors="coerce")
+    frame["level"] = pandas.Categorical(frame["level"], LEVELS[::-1], ordered=True)
+    repeated = dict.fromkeys(("file", "module", "stream", "code", "rule"), "category")
+    types = {"line": "int64", "time": "datetime64[us]", "pid": "Int64", "message": "string"}
+    return frame.astype(types | repeated)
