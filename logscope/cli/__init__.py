@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from logscope import __version__
-from logscope.cli import check, code, diff, explain, singleop
+from logscope.cli import check, code, diff, events, explain, singleop, triage
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
@@ -26,6 +26,8 @@ app = typer.Typer(
 app.command(help=help_for("explain"))(explain.explain)
 app.command(help=help_for("diff"))(diff.diff)
 app.command(help=help_for("code"), context_settings={"ignore_unknown_options": True})(code.code)
+app.command(help=help_for("events"))(events.events)
+app.command(help=help_for("triage"))(triage.triage)
 app.command(help=help_for("singleop.help-check"))(check.check)
 app.command(help=help_for("singleop.help-singleop"))(singleop.singleop)
 

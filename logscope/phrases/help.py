@@ -47,6 +47,21 @@ PHRASES: Phrases = {
         "From this time on: 2026-01-05, '2026-01-05 10:30', or 30m, 2h, 3d ago.",
         "从该时间起：2026-01-05、'2026-01-05 10:30'，或用 30m、2h、3d 表示多久以前。",
     ),
+    "events": (
+        "List the parsed events, or write a digest that explain can read (-o host.jsonl).",
+        "列出解析出的事件，或生成可供 explain 读取的摘要（-o host.jsonl）。",
+    ),
+    "level": ("This level and above; by default warning.", "只看该级别及以上，默认为 warning。"),
+    "module": ("Only these modules, such as HCCL,GE.", "只看这些模块，例如 HCCL,GE。"),
+    "with-code": ("Only events with these codes.", "只看带有这些错误码的事件。"),
+    "with-pid": ("Only this process; may be repeated.", "只看该进程，可多次指定。"),
+    "until": ("Up to this time.", "到该时间为止。"),
+    "shape": (
+        "By default a table, or what -o's extension says.",
+        "默认为表格，或由 -o 的扩展名决定。",
+    ),
+    "triage": ("Group many failed runs by their cause.", "把多次失败的运行按原因归类。"),
+    "runs": ("Each file, folder or archive is one run.", "每个文件、目录或压缩包算作一次运行。"),
     "plain": ("Print a table, even on a terminal.", "即使在终端中也只打印表格。"),
     "paths": (
         "Files, folders, archives, or - for standard input. With none: the pipe if there is one, "

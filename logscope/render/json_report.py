@@ -2,13 +2,20 @@
 
 import json
 
+_ONE_LINE = json.JSONEncoder(ensure_ascii=False)
+
 
 def to_json(result: object) -> bytes:
     text = json.dumps(result, indent=2, ensure_ascii=False)
-    lines = (line if line.isprintable() else _escaped(line) for line in text.split("\n"))
-    return "".join(f"{line}\n" for line in lines).encode()
+    return "".join(f"{_escaped(line)}\n" for line in text.split("\n")).encode()
+
+
+def json_line(result: object) -> str:
+    return f"{_escaped(_ONE_LINE.encode(result))}\n"
 
 
 def _escaped(line: str) -> str:
     # JSON leaves C1 controls and direction overrides raw, and a terminal would obey them.
+    if line.isprintable():
+        return line
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)

@@ -19,5 +19,5 @@ class StoredLines:
             lines = [Line(*line) for _, line in unbroken]
             data = "".join(f"\n{line.text}" for line in lines).encode(errors="replace")
             self._watch.add(lines[0].number - 1, Block(data, len(lines), [], False, True))
-            yield from lines
+            yield from (line for line in lines if line.repeats)
         self._watch.end_file()

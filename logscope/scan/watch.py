@@ -13,7 +13,8 @@ _LOOK_AHEAD_BYTES = 1 << 16
 _SMALL_BYTES = 1 << 18  # a second look at this costs next to nothing
 
 
-Kept = dict[int, tuple[str, int]]  # by line number: the text, and how many lines it stands for
+# By line number: the text, and how many lines it stands for; none if only a watcher looked at it.
+Kept = dict[int, tuple[str, int]]
 
 
 class Page:
@@ -66,7 +67,7 @@ class Place:
     def text(self) -> str:
         text = self._page.data[self._start : self._end].decode(errors="replace").rstrip("\r")
         if self._page.kept is not None:
-            self._page.kept.setdefault(self.number, (text, 1))
+            self._page.kept.setdefault(self.number, (text, 0))
         return text
 
     def unfolded(self, lines: list[str]) -> Page:

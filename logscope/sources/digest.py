@@ -32,7 +32,7 @@ def digest_rows(files: Iterable[tuple[Input, Stored | None]]) -> Iterator[dict[s
         about = {name: getattr(stored, name) for name in Stored._fields[:-1]} if stored else {}
         yield vars(record) | about
         for number, text, repeats in stored.lines if stored else ():
-            yield {"line": number, "text": text} | ({"repeats": repeats} if repeats > 1 else {})
+            yield {"line": number, "text": text} | ({"repeats": repeats} if repeats != 1 else {})
     yield {"end": True}
 
 

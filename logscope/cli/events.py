@@ -1,0 +1,83 @@
+"""`logscope events`."""
+
+from enum import Enum
+from itertools import chain, islice
+from typing import Annotated
+
+import typer
+
+from logscope import api
+from logscope.cli import options
+from logscope.cli.delivery import deliver
+from logscope.cli.options import help_for
+from logscope.cli.output import Presentation, prepare, show_notices
+from logscope.diagnose import Reading
+from logscope.errors import UsageError
+from logscope.findings import exit_status, status_of
+from logscope.language import choose_language, say
+from logscope.pipeline import Pipeline, time_option
+
+
+class Shape(str, Enum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+    digest = "digest"
+
+
+def events(
+    paths: options.Paths = None,
+    latest: options.Latest = False,
+    level: Annotated[
+        str | None, typer.Option(metavar="error|warning|info", help=help_for("level"))
+    ] = None,
+    module: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help=help_for("module"))
+    ] = None,
+    code: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help=help_for("with-code"))
+    ] = None,
+    pid: Annotated[list[int] | None, typer.Option(metavar="N", help=help_for("with-pid"))] = None,
+    since: options.Since = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help=help_for("until"))] = None,
+    output: Annotated[Shape | None, typer.Option("--format", help=help_for("shape"))] = None,
+    file: options.ReportFile = None,
+    redact: options.Redact = False,
+    lang: options.Lang = None,
+    encoding: options.Encoding = "utf-8",
+    patterns: options.Patterns = None,
+) -> None:
+    from logscope.render import rows
+    from logscope.tables.digests import make_digest
+    from logscope.tables.events import make_filter, read_rows
+
+    language = choose_language(lang)
+    presentation = Presentation(language, path=file, redact=redact)
+    narrowed = any((level, module, code, pid, since, until, redact))
+    shape = _shape(output, presentation.file, narrowed)
+    if shape is Shape.digest and narrowed:
+        raise UsageError(say("tables.digest-is-whole", language))
+    times = time_option(since, language), time_option(until, language, end=True)
+    wanted = make_filter(level or "warning", module or [], code or [], pid or [], *times, language)
+    targets = prepare(presentation, options.targets(paths, latest, language))
+    pipeline, hide = Pipeline(targets, language, encoding, None), presentation.hider()
+    library = api.library_for(patterns, language)
+    if shape is Shape.digest:
+        reading = pipeline.read(Reading(library, keep=True))
+        lines = rows.as_json_lines(make_digest(reading, pipeline.inputs, language, hide))
+    else:
+        found = read_rows(pipeline.sources(), library, wanted)
+        found = chain(list(islice(found, 1)), found)  # list the folders before a file is made there
+        lines = rows.WRITERS[shape.value](rows.hidden(found, hide))
+    # Excel reads a CSV file with no BOM as GBK.
+    bom = ["\ufeff"] if shape is Shape.csv and presentation.file else []
+    deliver(chain(bom, lines), presentation)
+    show_notices(pipeline.inputs, pipeline.notices(), language, verbose=False)
+    raise typer.Exit(exit_status(status_of(False, pipeline.inputs)))
+
+
+def _shape(asked: Shape | None, file: str | None, narrowed: bool) -> Shape:
+    """A whole JSON Lines file is a digest, so that `explain` can read it."""
+    extension = (file or "").rpartition(".")[2].lower()
+    shape = asked or {"jsonl": Shape.jsonl, "csv": Shape.csv}.get(extension, Shape.table)
+    return Shape.digest if shape is Shape.jsonl and file and not narrowed else shape

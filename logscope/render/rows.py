@@ -1,0 +1,53 @@
+"""Events as a table, JSON Lines or CSV, written as they come."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from logscope.render.json_report import json_line
+from logscope.render.layout import printable
+from logscope.render.spreadsheet import safe_cell
+from logscope.tables.events import Row
+
+
+def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:
+    hide_name = lru_cache(hide)
+    for row in rows:
+        yield row._replace(
+            file=hide_name(row.file), stream=hide_name(row.stream), message=hide(row.message)
+        )
+
+
+def as_json_lines(objects: Iterable[object]) -> Iterator[str]:
+    return map(json_line, objects)
+
+
+def _table(rows: Iterable[Row]) -> Iterator[str]:
+    """Under each file's name, as ripgrep lists them."""
+    file = None
+    for row in rows:
+        if row.file != file:
+            yield ("" if file is None else "\n") + f"== {printable(row.file)}\n"
+            file = row.file
+        time, pid = row.time[:23].replace("T", " "), row.pid or "-"
+        cells = f"{row.line:>7}  {time or '-':23}  {row.level:7}  {row.module or '-':9} {pid:>7}"
+        yield f"{cells}  {printable(f'{row.code} {row.message}'.lstrip())}\n"
+
+
+def _csv(rows: Iterable[Row]) -> Iterator[str]:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    yield ",".join(Row._fields) + "\n"
+    for row in rows:
+        writer.writerow(safe_cell(cell) if isinstance(cell, str) else cell for cell in row)
+        yield buffer.getvalue()
+        buffer.seek(0)
+        buffer.truncate()
+
+
+WRITERS: dict[str, Callable[[Iterable[Row]], Iterator[str]]] = {
+    "table": _table,
+    "jsonl": lambda rows: as_json_lines(row._asdict() for row in rows),
+    "csv": _csv,
+}
