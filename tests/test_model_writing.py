@@ -156,6 +156,22 @@ def test_extracts_from_and_with_subgraphs(node, inputs, tmp_path):
     assert (names(small), [each.name for each in onnx.load(small).graph.input]) == ([node], inputs)
 
 
+def test_an_extract_of_constants_still_has_an_input(tmp_path):
+    text = """g (float[2] x) => (float[2] y) <float[2] k = {1, 2}> {
+        c = Constant<value=float[2]{3, 4}>() [sum] s = Add(c, k) y = Mul(x, s) }"""
+    report, small = write(save(text, tmp_path), extract="sum")
+    assert report.findings == []
+    assert outputs(small, c=X[0, :2])[0].tolist() == [-5, -3]
+
+
+def test_names_that_are_not_utf8_are_checked_but_not_written(tmp_path):
+    path = tmp_path / "model.onnx"
+    path.write_bytes(build(CONCAT).SerializeToString().replace(b"target", "张量名".encode("gbk")))
+    assert ids(check_model(str(path), "en", ModelOptions())) == ["onnx-concat-ranks"]
+    with pytest.raises(UsageError, match="not UTF-8"):
+        write(str(path), extract="/Concat_3")
+
+
 def test_external_weights_become_inputs_of_an_extract(tmp_path):
     _, small = write(with_external_weights(tmp_path), extract="mix")
     (tmp_path / "w.bin").unlink()

@@ -194,6 +194,15 @@ PHRASES: Phrases = {
         "Cut out `{name}`, in a graph of {n:,} node{s}.",
         "已切出 `{name}`，新图共 {n:,} 个节点。",
     ),
+    "ranks-unknown": (
+        "Some of its inputs have no known rank, so earlier nodes came along. "
+        "--input-shape may make the graph smaller.",
+        "部分输入的维数未知，因此一并保留了上游节点。加上 --input-shape 可能得到更小的图。",
+    ),
+    "names-not-utf8": (
+        "the model has tensor names that are not UTF-8, which cannot be written again",
+        "模型中有非 UTF-8 编码的张量名，无法重新写出",
+    ),
     "weights-as-inputs": (
         "These external weights were not read, and became inputs: {names}.",
         "以下外置权重未被读取，已改为图的输入：{names}。",

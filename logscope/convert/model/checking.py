@@ -14,6 +14,7 @@ from logscope.convert.model.parsers import check_parsers
 from logscope.convert.model.reading import UnreadableModel, WrongSize, read_model
 from logscope.convert.model.report import ModelReport
 from logscope.convert.model.toolkit import Toolkit
+from logscope.errors import UsageError
 from logscope.findings import Input, Report
 from logscope.language import Language
 
@@ -34,6 +35,8 @@ def check(path: str, language: Language, options: ModelOptions) -> Report:
     except WrongSize as error:
         faults.add("onnx-file-size", codes=["E19015", "E13015"], size=error.size)
         return Report(faults.findings, [Input(path, max(error.size, 1))])
+    except UnicodeDecodeError as error:
+        raise UsageError(faults.say("names-not-utf8")) from error
     except UnreadableModel as error:
         return Report([], [Input(path, skipped=str(error), unread=True)])
     return _report(proto, Input(faults.path, size), options, faults)

@@ -20,12 +20,16 @@ def extract(node: Node, model: Model, whole: Model, faults: Faults) -> ModelProt
     if node.subgraphs and is_external(whole.twin_of(node, model).proto):
         raise UsageError(faults.say("cannot-extract", name=node.name))
     kept, leaves = _ancestry(node, model, whole)
+    fed = None
+    if node.inputs and all(name in scope.weights for scope, name in leaves):
+        fed = node.inputs[0]  # ATC refuses a graph without an input
+        kept, leaves = _ancestry(node, model, whole, fed)
     wholes = dict(zip(model.scopes, whole.scopes, strict=True))
     graph = GraphProto(name="extracted")
     external = []
     for scope, name in leaves:
         weight = wholes[scope].weights.get(name)
-        if weight is None:
+        if weight is None or name == fed:
             graph.input.append(_typed(scope, name))
             continue
         is_inline = weight.data_location != TensorProto.EXTERNAL
@@ -35,12 +39,10 @@ def extract(node: Node, model: Model, whole: Model, faults: Faults) -> ModelProt
             external.append(name)
         if not is_inline or model.proto.ir_version < 4:  # those list every weight as an input
             graph.input.append(_typed(scope, name))
-    if not graph.input and graph.initializer:  # ATC refuses a graph without an input
-        first = graph.initializer.pop(0)
-        graph.input.append(helper.make_tensor_value_info(first.name, first.data_type, first.dims))
     for each in kept:
         graph.node.append(whole.twin_of(each, model).proto)
-        graph.node[-1].name = each.proto.name or each.name
+        if not each.proto.name:
+            graph.node[-1].name = each.name
         if each != node and not model.schemas.get(each.kind):
             graph.value_info.extend(_typed(each.scope, name) for name in each.outputs)
     graph.output.extend(_result(node, name) for name in node.outputs)
@@ -50,13 +52,17 @@ def extract(node: Node, model: Model, whole: Model, faults: Faults) -> ModelProt
     if any(kind in model.functions for kind in Model(proto).schemas):
         proto.functions.extend(whole.proto.functions)
     faults.notice("extracted", name=node.name, n=len(kept))
+    if any(node.scope.tensor(name).shape is None for name in node.inputs):
+        faults.notice("ranks-unknown")
     if external:
         faults.notice("weights-as-inputs", names=faults.listed(external))
     return proto
 
 
-def _ancestry(node: Node, model: Model, whole: Model) -> tuple[list[Node], list[_Value]]:
-    """The nodes to keep, in order, and the tensors that none of them produces."""
+def _ancestry(
+    node: Node, model: Model, whole: Model, fed: str | None = None
+) -> tuple[list[Node], list[_Value]]:
+    """The nodes to keep, in order, and the tensors that none of them produces, `fed` among them."""
     folded = folded_nodes(model, any_shape=True)
     kept: list[Node] = []
     leaves: dict[_Value, None] = {}
@@ -72,7 +78,12 @@ def _ancestry(node: Node, model: Model, whole: Model) -> tuple[list[Node], list[
         producer = scope.producers.get(name)
         only_shape = current != node and current.op in SHAPE_READERS
         wanted = (producer in folded and not only_shape) or scope.tensor(name).shape is None
-        if not producer or not wanted or is_external(whole.twin_of(producer, model).proto):
+        if (
+            not producer
+            or not wanted
+            or name == fed
+            or is_external(whole.twin_of(producer, model).proto)
+        ):
             leaves[scope, name] = None
         elif producer not in seen:
             seen.add(producer)

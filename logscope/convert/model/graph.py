@@ -236,7 +236,9 @@ class Model:
         """The proto, with what inference found written into it."""
         for scope in self.scopes:
             ends = {end.name: end for end in (*scope.graph.input, *scope.graph.output)}
-            found = [ValueInfoProto(name=name, type=t.type) for name, t in scope.types.items()]
+            # protobuf reads a name that is not UTF-8 as bytes, and cannot write one.
+            named = (each for each in scope.types.items() if isinstance(each[0], str))
+            found = [ValueInfoProto(name=name, type=info.type) for name, info in named]
             del scope.graph.value_info[:]
             for info in found:
                 if info.name not in ends:
