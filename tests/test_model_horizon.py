@@ -66,6 +66,11 @@ def test_places(march, tensor, op, place, expected, tmp_path):
         assert (places(report), ids(report)) == ({"n": place}, expected)
 
 
+def test_a_scalar_operand_does_not_count_as_the_rank(tmp_path):
+    text = "g (float k, float[2,2] x) => (float[2,2] y) { [n] y = Sub(k, x) }"
+    assert places(check(build(text, 11), tmp_path, march="bayes-e")) == {"n": "bpu"}
+
+
 def test_what_follows_from_constants_is_folded(tmp_path):
     text = """g (float[2] x) => (bool[1] y) {
         [shape] s = Shape(x) [cast] f = Cast<to=1>(s) [nan] y = IsNaN(f) }"""

@@ -7,8 +7,9 @@ import typer
 
 from logscope.cli import options
 from logscope.cli.options import Format, help_for
-from logscope.cli.output import Presentation, finish, writing
+from logscope.cli.output import Presentation, finish, show, writing
 from logscope.errors import UsageError
+from logscope.findings import Report
 from logscope.language import choose_language, say
 from logscope.render.layout import printable
 from logscope.render.terminal import write
@@ -53,7 +54,11 @@ def check(
         from logscope.convert.model import ModelOptions, check_model
 
         wishes = ModelOptions(input_shape, soc, march, cann, extract, fix, flatten, target)
-        finish(check_model(file, language, wishes), presentation)
+        checked = check_model(file, language, wishes)
+        show(checked, _in_full(checked, presentation))
+        if presentation.chosen_format is Format.text:
+            _show_closing(checked.closing(language, verbose), presentation)
+        raise typer.Exit(checked.exit_status)
 
     from logscope.convert.singleop import check_description, fix_description
 
@@ -74,8 +79,19 @@ def check(
         raise UsageError(say("singleop.output-needs-fix", language))
     else:
         report = check_description(file, language, encoding)
-    in_full = verbose or len(report.findings) <= _MOST_IN_FULL
-    finish(report, presentation._replace(verbose=in_full))
+    finish(report, _in_full(report, presentation))
+
+
+def _in_full(report: Report, presentation: Presentation) -> Presentation:
+    few = len(report.findings) <= _MOST_IN_FULL
+    return presentation._replace(verbose=presentation.verbose or few)
+
+
+def _show_closing(lines: list[str], presentation: Presentation) -> None:
+    """Not wrapped, so that a command can be copied."""
+    hide = presentation.hider()
+    with writing(presentation.language):
+        write([[(printable(hide(line)), "")] for line in lines], sys.stdout)
 
 
 def _show_diff(diff: list[str], presentation: Presentation) -> None:

@@ -12,10 +12,12 @@ from logscope.language import Language, say
 if TYPE_CHECKING:
     import onnx
 
+    from logscope.convert.model.report import ModelReport
+
 __all__ = ["ModelOptions", "attach_model", "check_model", "load_model"]
 
 
-def check_model(path: str, language: Language, options: ModelOptions) -> Report:
+def check_model(path: str, language: Language, options: ModelOptions) -> "ModelReport":
     """What would stop the model's conversion. Writes `options.output` when asked to."""
     _require_onnx(language)
     from logscope.convert.model import checking

@@ -15,11 +15,11 @@ from logscope.convert.model.reading import UnreadableModel, WrongSize, read_mode
 from logscope.convert.model.report import ModelReport
 from logscope.convert.model.toolkit import Toolkit
 from logscope.errors import UsageError
-from logscope.findings import Input, Report
+from logscope.findings import Input
 from logscope.language import Language
 
 
-def check(path: str, language: Language, options: ModelOptions) -> Report:
+def check(path: str, language: Language, options: ModelOptions) -> ModelReport:
     """The report is on the file that was written, if one was."""
     writing.check_request(path, options, language)
     if options.march:
@@ -34,18 +34,18 @@ def check(path: str, language: Language, options: ModelOptions) -> Report:
                 faults.path, options = options.output, written.options
     except WrongSize as error:
         faults.add("onnx-file-size", codes=["E19015", "E13015"], size=error.size)
-        return Report(faults.findings, [Input(path, max(error.size, 1))])
+        return ModelReport(faults.findings, [Input(path, max(error.size, 1))])
     except UnicodeDecodeError as error:
         raise UsageError(faults.say("names-not-utf8")) from error
     except UnreadableModel as error:
-        return Report([], [Input(path, skipped=str(error), unread=True)])
+        return ModelReport([], [Input(path, skipped=str(error), unread=True)])
     return _report(proto, Input(faults.path, size), options, faults)
 
 
-def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Faults) -> Report:
+def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Faults) -> ModelReport:
     if not proto.HasField("graph"):
         faults.add("onnx-no-graph", codes=["E16004"])
-        return Report(faults.findings, [file])
+        return ModelReport(faults.findings, [file])
     # Following computed shapes costs as much as all the rest, so a plain check does without.
     fold = bool(options.input_shape or options.march or options.output)
     analysis = analyse(proto, options.input_shape, faults, fold)

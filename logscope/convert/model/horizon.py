@@ -14,6 +14,11 @@ from logscope.language import Language, say
 
 Limits = dict[str, Any]
 
+_BROADCASTING = {
+    *("Add", "Sub", "Mul", "Div", "Pow", "Sum", "Max", "Min"),
+    *("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"),
+}
+
 
 class _Breach(NamedTuple):
     """A broken limit: a rule of patterns/checks/horizon.toml, and a phrase of the same name."""
@@ -90,15 +95,16 @@ def _judge(node: Node, ops: dict[str, Limits], limits: Limits) -> _Verdict:
         return _Verdict("unsupported", refusals)
     if place == "bpu" and op.get("cpu_by_default"):
         return _Verdict("cpu", _cpu_breaches(inputs, op), "cpu-by-default")
-    if place == "bpu" and (breaches := _bpu_breaches(inputs[0], op, limits)):
+    data = max(inputs, key=lambda each: each.rank or 0) if node.op in _BROADCASTING else inputs[0]
+    if place == "bpu" and (breaches := _bpu_breaches(data, op, limits)):
         return _Verdict("cpu", breaches + _cpu_breaches(inputs, op))
     if place == "cpu":
         return _Verdict(place, _cpu_breaches(inputs, op))
     ranks = op.get("bpu_rank") or limits.get("usual_rank")
     if place == "bpu" and ranks and ranks[1] is not None:
-        if inputs[0].rank is None:
+        if data.rank is None:
             return _Verdict("unknown", remark="rank-not-known")
-        if not _holds(ranks, inputs[0].rank):  # the chip's general rule; the op may be exempt
+        if not _holds(ranks, data.rank):  # the chip's general rule; the op may be exempt
             return _Verdict("unknown", remark="rank-unusual")
     return _Verdict(place, remark="often-cpu" if op.get("often_cpu") else "")
 

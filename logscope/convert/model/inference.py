@@ -20,6 +20,8 @@ from logscope.convert.model.refusals import refusal
 _MOST_DTYPE_FAULTS = 8  # each costs a pass, since onnx stops at the first
 _BLAME = re.compile(r".*node name: #(\d+)\.(\d+)\): (?:\[\w+\] )?(.*)")
 _STALE = re.compile(r"[^\n]*?([^\]:\n]*(?:existing (?:shape|elem)|inconsistent type)[^\n]*)")
+# onnx infers some operators through a body of other nodes, and some of those bodies have bugs.
+_IN_DEFINITION = "Inference error(s): (op_type:Constant)"
 VALUE_UNREAD = "external tensors"
 
 
@@ -117,6 +119,8 @@ def _blamed(model: Model, complaint: str) -> Iterator[tuple[Node, str]]:
 def _real(blamed: Iterator[tuple[Node, str]]) -> Iterator[tuple[Node, str]]:
     """Without the failures that only follow from a type or a value that is not known."""
     for node, reason in blamed:
+        if _IN_DEFINITION in reason and not node.kind.domain:
+            continue
         results = ((inner, end.name) for inner in node.subgraphs for end in inner.graph.output)
         needed = (*((node.scope, name) for name in node.inputs), *results)
         if VALUE_UNREAD not in reason and all(scope.is_typed(name) for scope, name in needed):

@@ -103,8 +103,6 @@ def _reshape(model: Model, name: str, old: Shape | None, dims: list[str], faults
 def check_inputs(model: Model, shapes: InputShapes, faults: Faults) -> None:
     """ATC needs to be told every dimension that the model leaves open."""
     declared = declared_shapes(model)
-    entries = {name: suggested_entry(name, shape, shapes) for name, shape in declared.items()}
-    option = ";".join(entries.values())
     unset = [name for name in declared if name not in shapes.given]
     unranked = [name for name in unset if declared[name] is None]
     unsized = [n for n in unset if any(isinstance(dim, str) for dim in declared[n] or ())]
@@ -115,7 +113,7 @@ def check_inputs(model: Model, shapes: InputShapes, faults: Faults) -> None:
             confidence="medium" if shapes.is_dynamic else None,
             input=unsized[0],
             shape=show_shape(declared[unsized[0]]),
-            option=option,
+            entry=suggested_entry(unsized[0], declared[unsized[0]], shapes),
             others=faults.listed(unsized[1:]) or None,
         )
     if unranked and not shapes.refused:

@@ -10,8 +10,8 @@ from logscope.convert.model.faults import Faults
 from logscope.convert.model.folding import folded_nodes
 from logscope.convert.model.graph import Model, Node
 from logscope.convert.model.parsers import parser_for
-from logscope.convert.model.tables import table
 from logscope.convert.model.toolkit import Kernel, Toolkit, UnreadableTable
+from logscope.convert.singleop.signatures import signature_of
 
 _VARIANTS = ("D", "V2", "V2D")  # what graph passes turn an op into, with other inputs
 _DATA_INPUTS = ("x", "x1")
@@ -67,7 +67,8 @@ def check_kernels(model: Model, toolkit: Toolkit, soc: str, family: str, faults:
 
 
 def _refusal(op: str, kernel: Kernel, dtypes: Dtypes, direct: bool) -> _Refusal | None:
-    names = table("onnx-parsers")["inputs"].get(op, "").split()
+    signature = signature_of(op)
+    names = [slot.name for slot in signature.inputs] if signature else []
     # Of an expansion, only the place of the node's first input can be told.
     pairs = [
         (at, at if direct else 0) for at, name in enumerate(names) if direct or name in _DATA_INPUTS
