@@ -89,6 +89,13 @@ def test_a_log_that_names_only_the_type(tmp_path):
     assert finding.facts["onnx_node"] == "choose_0_then_branch/top"
 
 
+def test_of_several_concats_only_one_that_misfits_is_drawn(tmp_path):
+    log = "E89999: the input shape dims should be equal except merge axis\n"
+    two = CONCAT.replace('["/Shape"]', 'twice = Concat<axis = 0>(x, x) ["/Shape"]')
+    assert attached(log, two, tmp_path).facts["onnx_node"] == "/Concat_3"
+    assert attached(log, two.replace("(rest, odd)", "(rest, size)"), tmp_path).figure == []
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_long_names_and_trails_fit_the_screen(language, tmp_path):
     casts = " ".join(f'["{"/编码器" * 30}/{at}"] t{at + 1} = Neg(t{at})' for at in range(20))

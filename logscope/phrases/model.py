@@ -112,8 +112,8 @@ PHRASES: Phrases = {
         "{path} 中没有节点 `{name}`；该名字包含 `{node}`，因此画出了这个节点",
     ),
     "found-by-type": (
-        "the log names no node, so the first `{op}` in {path} is drawn",
-        "日志没有给出节点名，因此画出了 {path} 中的第一个 `{op}`",
+        "the log names no node, so the likeliest `{op}` in {path} is drawn",
+        "日志没有给出节点名，因此画出了 {path} 中最可能的 `{op}`",
     ),
     "several-match": ("it could also be {names}", "也可能是 {names}"),
     "inserted-by-atc": (

@@ -73,12 +73,9 @@ class _Guide:
         )
 
     def _find(self, finding: Finding) -> tuple[list[Node], list[str]]:
-        name, op = finding.facts.get("node"), finding.facts.get("op_type")
+        name = finding.facts.get("node")
         if name is None:
-            if finding.category not in _NODE_CATEGORIES:
-                return [], []
-            nodes = self._model.nodes_of(*(kind for kind in self._model.schemas if kind.op == op))
-            return nodes, [self._say("found-by-type", op=op)] if nodes else []
+            return self._find_by_type(finding)
         if nodes := self._finder.exactly(name):
             return nodes, []
         if nodes := self._finder.undoing(name):
@@ -88,6 +85,16 @@ class _Guide:
         if nodes := self._finder.contained(name):
             return nodes, [self._say("found-within", name=name, node=nodes[0].name)]
         return [], [self._say("not-in-model", name=name)]
+
+    def _find_by_type(self, finding: Finding) -> tuple[list[Node], list[str]]:
+        op = "Concat" if finding.id.startswith("concat-") else finding.facts.get("op_type")
+        nodes = self._model.nodes_of(*(kind for kind in self._model.schemas if kind.op == op))
+        if finding.category not in _NODE_CATEGORIES:
+            return [], []
+        # A missing parser or kernel hits every node of the type; any other fault, only some.
+        if finding.category != "op-unsupported" and len(nodes) > 1:
+            nodes = [node for node in nodes if concat.misfit(node)]
+        return nodes, [self._say("found-by-type", op=op)] if nodes else []
 
     def _unseen_misfit(self, node: Node) -> list[str]:
         """ATC saw shapes that the model does not have: from `--input_shape`, or by folding."""
