@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from logscope.convert.attaching import attach_sources
 from logscope.diagnose import Choice, Reading
 from logscope.errors import UsageError
 from logscope.findings import Evidence, Finding, Input, Report
@@ -48,17 +49,21 @@ def explain(
     all_runs: bool = False,
     pid: Pids = None,
     since: Moment = None,
+    model: str | os.PathLike[str] | None = None,
+    singleop: str | os.PathLike[str] | None = None,
 ) -> Report:
     """Diagnose files, folders, archives, digests, `-` or open binary files.
 
     Of a folder, or of the CANN log root when there is no target, take the newest run unless
     `all_runs`, `pid` or `since` chooses. An input that cannot be read is listed in
-    `Report.inputs`; a bad argument or a broken rule file raises UsageError.
+    `Report.inputs`; a bad argument or a broken rule file raises UsageError. `model` (ONNX) and
+    `singleop` name the file that was being converted, to show the failing node or entry in it.
     """
     language = choose_language(lang)
     choice = Choice(all_runs, _pids(pid), time_option(since, language))
     reading = Reading(library_for(patterns, language))
-    return Pipeline(targets, language, encoding, progress).diagnose(reading, choice)[0]
+    report = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)[0]
+    return attach_sources(report, language, model, singleop)
 
 
 def diff(

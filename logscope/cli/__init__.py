@@ -11,6 +11,7 @@ import typer
 
 from logscope import __version__
 from logscope.cli import check, code, diff, events, explain, singleop, triage
+from logscope.cli import run as run_command
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
@@ -28,6 +29,7 @@ app.command(help=help_for("diff"))(diff.diff)
 app.command(help=help_for("code"), context_settings={"ignore_unknown_options": True})(code.code)
 app.command(help=help_for("events"))(events.events)
 app.command(help=help_for("triage"))(triage.triage)
+app.command(help=help_for("run.help"), context_settings=run_command.SETTINGS)(run_command.run)
 app.command(help=help_for("singleop.help-check"))(check.check)
 app.command(help=help_for("singleop.help-singleop"))(singleop.singleop)
 

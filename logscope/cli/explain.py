@@ -1,14 +1,29 @@
 """`logscope explain`."""
 
+from typing import Annotated
+
+import typer
+
 from logscope import api
 from logscope.cli import options
-from logscope.cli.output import Presentation, finish, prepare, progress_bar
+from logscope.cli.output import Presentation, prepare, progress_bar, show
 from logscope.language import choose_language
+from logscope.saving import refuse_overwrite
+
+Tee = Annotated[bool, typer.Option("--tee", help=options.help_for("run.help-tee"))]
+Model = Annotated[str | None, typer.Option(metavar="FILE", help=options.help_for("run.help-model"))]
+Singleop = Annotated[
+    str | None, typer.Option(metavar="FILE", help=options.help_for("run.help-singleop"))
+]
 
 
 def explain(
+    context: typer.Context,
     paths: options.Paths = None,
     latest: options.Latest = False,
+    tee: Tee = False,
+    model: Model = None,
+    singleop: Singleop = None,
     output: options.ReportFormat = None,
     report_file: options.ReportFile = None,
     redact: options.Redact = False,
@@ -20,18 +35,30 @@ def explain(
     patterns: options.Patterns = None,
     verbose: options.Verbose = False,
 ) -> None:
+    piped = None
+    if tee:
+        from logscope.running.tee import passing_through
+
+        piped = context.with_resource(
+            passing_through(latest or paths not in (None, [], ["-"]), report_file)
+        )
     language = choose_language(lang)
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
-    targets = prepare(presentation, options.targets(paths, latest, language))
+    if report_file:
+        refuse_overwrite(report_file, filter(None, (model, singleop)), language)
+    targets = prepare(presentation, piped or options.targets(paths, latest, language))
     with progress_bar(language) as progress:
         report = api.explain(
             *targets,
             lang=language,
             encoding=encoding,
-            progress=progress,
             all_runs=all_runs,
             pid=pid,
             since=since,
+            progress=None if tee else progress,
             patterns=patterns,
+            model=model,
+            singleop=singleop,
         )
-    finish(report, presentation, targets)
+    show(report, presentation, targets, stderr=tee)
+    raise typer.Exit(report.exit_status)

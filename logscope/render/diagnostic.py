@@ -116,7 +116,7 @@ class Diagnostic:
         phrase: str = report.status
         if errors and errors[0].confidence == "low":
             phrase = "failed-unknown"
-        elif not read:
+        elif not read and phrase == "unread":
             phrase = "unread-all"
         inputs = self._say("n-inputs", n=read)
         verdict = self._say(phrase, counts=self._say("comma").join(counts), inputs=inputs)

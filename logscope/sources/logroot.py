@@ -2,16 +2,17 @@
 
 import os
 import stat
+from collections.abc import Mapping
 from pathlib import Path
 
 
-def log_root() -> Path:
+def log_root(environment: Mapping[str, str] = os.environ) -> Path:
     """The folder that CANN writes to, by CANN's own order of settings."""
-    if folder := os.environ.get("ASCEND_PROCESS_LOG_PATH"):
+    if folder := environment.get("ASCEND_PROCESS_LOG_PATH"):
         return Path(folder)
-    if folder := os.environ.get("ASCEND_WORK_PATH"):
+    if folder := environment.get("ASCEND_WORK_PATH"):
         return Path(folder, "log")
-    return Path.home() / "ascend" / "log"
+    return Path(environment.get("HOME") or Path.home(), "ascend", "log")
 
 
 def stdin_has_input() -> bool:

@@ -1,0 +1,1 @@
+"""Stand between a command and its output, and explain the command if it fails."""
