@@ -8,6 +8,7 @@ import tomli
 from support import explain
 
 from logscope import phrases
+from logscope.diagnose.reading import _WATCHED
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.library import rule_files
 from logscope.knowledge.places import CHECKS, VOCABULARY
@@ -98,7 +99,17 @@ def test_index_agrees_with_a_full_parse(entry):
 
 
 def test_record_triggers_stay_few_enough_for_simd():
-    assert len({*RECORD_TRIGGERS, *builtin_library().record_triggers}) <= 32
+    assert (
+        len(
+            {
+                *RECORD_TRIGGERS,
+                *builtin_library().record_triggers,
+                *_WATCHED.gates,
+                *_WATCHED.loners,
+            }
+        )
+        <= 32
+    )
     assert all(TRIGGERS)
 
 

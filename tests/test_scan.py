@@ -12,7 +12,7 @@ from test_rules import ENTRIES
 
 import logscope
 from logscope.scan import Line
-from logscope.scan.scanner import Block
+from logscope.scan.scanner import Block, Watched
 
 QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
 SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
@@ -33,7 +33,8 @@ class EveryLine:
     def __init__(self, scanner, watch, chunks, only_records):
         data = b"".join(chunks)
         self.lines = data.decode(errors="replace").split("\n")
-        watch.add(0, Block(b"\n" + data, len(self.lines), [], False, True))
+        marks = Watched(watch.triggers).marks_in(b"\n" + data)
+        watch.add(0, Block(b"\n" + data, len(self.lines), [], False, marks))
         watch.end_file()
 
     def edges(self):

@@ -13,8 +13,14 @@ from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.parse.records import time_span
 from logscope.ranks.roster import Roster
-from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch
+from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
 from logscope.sources import Source
+
+_WATCHED = Watched(
+    (*OpLog.triggers, *Roster.triggers, *KernelDumps.triggers),
+    (*OpLog.gates, *Roster.gates, *KernelDumps.gates),
+    OpLog.loners,
+)
 
 
 @lru_cache(maxsize=4)
@@ -22,7 +28,7 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
     return Scanner(
         (*TRIGGERS, *library.scan_triggers, *catalogue().triggers, *more),
         (*RECORD_TRIGGERS, *library.record_triggers, *more),
-        (*OpLog.gates, *Roster.gates, *KernelDumps.gates),
+        Watched() if exact else _WATCHED,
         exact,
     )
 

@@ -15,10 +15,11 @@ _LONGEST_PASTE = 1 << 16
 class OpLog:
     """Calls are far too many to parse, so a refusal looks back for its own."""
 
-    gates = ("Register model", "Map::Insert", "execute aclInit", "execute aclopSetModelDir")
+    gates = ("Register model", "Map::Insert")
+    loners = ("ly execute aclInit", "execute aclopSetModelDir")
     triggers = (
-        *("Register model", "AclOpMap::", "RangeMap::", "The model is ", "Insert modeldef"),
-        *("execute aclInit", "execute aclopSetModelDir", "No model is loaded"),
+        *(*gates, *loners, "Map::Aging", "Map::AddMem", "The model is ", "Insert modeldef"),
+        "No model is loaded",
         *("fail from static map", "failed to match model", "must be static when executing"),
     )
 
@@ -37,7 +38,7 @@ class OpLog:
         text = place.text
         escaped = text.count("\\n") > 1  # a whole log in one field of another
         lines = [line for write in unwrap(text) for line in write] if escaped else []
-        for one in place.unfolded(lines).holding(self.triggers) if escaped else [place]:
+        for one in place.unfolded(lines, self.triggers) if escaped else [place]:
             self.gathered.see(one)
 
     def skim(self, page: Page) -> None:

@@ -17,6 +17,16 @@ _HEAD = re.compile(
 )
 _SOURCE_PLACE = re.compile(r"\[FUNC:([^\[\]]*)")
 
+_LINT_CODES = ("E231", "E302", "E401", "E402", "E501", "E722")
+
+
+def _starts(start: str) -> list[str]:
+    """A code's first characters, lengthened until no linter's code in a CI log holds them."""
+    if not any(code.startswith(start) for code in _LINT_CODES):
+        return [start]
+    return [longer for digit in digits for longer in _starts(start + digit)]
+
+
 TRACEBACK = "TraceBack (most recent call last)"
 ADVICE = ("Possible Cause:", "Solution:")
 TRIGGERS = (
@@ -24,7 +34,7 @@ TRIGGERS = (
     "[FUNC:",
     "[PID:",
     *ADVICE,
-    *(f"E{component}{digit}" for component in _COMPONENTS for digit in digits),
+    *(start for part in _COMPONENTS for digit in digits for start in _starts(f"E{part}{digit}")),
     *(f"W{component}{digit}" for component in _COMPONENTS for digit in "01"),
 )
 

@@ -16,10 +16,15 @@ from logscope.scan.repeats import Hit, thin
 # More threads only queue for the interpreter lock.
 _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
+_SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
+_DFA_BYTES = 1 << 25  # a DFA of every trigger is faster, but repays its building only past this
 _KEPT_HEAP_BYTES = 1 << 24
 HEADER_MARK = b"):20"  # where a record's process ends and its date begins
 # Colour can split a trigger. The second spelling is JSON's.
 _COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
+
+
+Mark = tuple[str, int]  # a watched trigger, and where it is
 
 
 class Block(NamedTuple):
@@ -27,7 +32,22 @@ class Block(NamedTuple):
     lines: int
     hits: list[Hit]
     only_records: bool
-    watched: bool  # it holds a watched trigger
+    marks: list[Mark]
+
+
+class Watched(NamedTuple):
+    """Literals that make no hit, but mark a line for a watcher.
+
+    They are too many to seek in every block, so only where a gate, an error or a console's hit is.
+    """
+
+    triggers: tuple[str, ...] = ()
+    gates: tuple[str, ...] = ()  # of the triggers
+    loners: tuple[str, ...] = ()  # of the triggers: always sought, but no sign of the others
+
+    def marks_in(self, data: bytes) -> list[Mark]:
+        search = _matcher(self.triggers, len(data) >= _SMALL_BYTES)
+        return [(self.triggers[n], at) for n, at, _ in search.find_matches_as_indexes(data)]
 
 
 class Scanner:
@@ -37,23 +57,18 @@ class Scanner:
     """
 
     def __init__(
-        self,
-        triggers: Iterable[str],
-        record_triggers: Iterable[str],
-        watched: Iterable[str],
-        exact: bool,
+        self, triggers: Iterable[str], record_triggers: Iterable[str], watched: Watched, exact: bool
     ) -> None:
-        """A `watched` trigger makes no hit: it only marks its block for a second look.
-
-        Unless `exact`, the repeats in a flood of errors are only counted.
-        """
+        """Unless `exact`, the repeats in a flood of errors are only counted."""
         self._exact = exact
-        self._triggers = {False: tuple(set(triggers)), True: tuple(set(record_triggers))}
-        self._watched = tuple(watched)
-        self._matcher = cache(self._build_matcher)
+        self._watched = watched
+        self._sought = (*watched.gates, *watched.loners)
+        self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
+        self._searched_bytes = 0
+        self._search_for = cache(self._build_search)
 
-    def _build_matcher(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
-        return matcher((*sorted(self._triggers[only_records]), *self._watched), long_input)
+    def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
+        return _matcher((*self._triggers[only_records], *self._sought), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -91,20 +106,25 @@ class Scanner:
         return [self._search(piece, n, found == n > 0) for piece, n, found in counted]
 
     def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
-        triggers = self._triggers[only_records]
-        search = self._matcher(only_records, len(data) >= _PIECE_BYTES)
-        hits, number, end, watched = [], 0, 0, False
+        self._searched_bytes += 0 if only_records else len(data)
+        search = self._search_for(only_records, only_records or self._searched_bytes > _DFA_BYTES)
+        triggers = len(self._triggers[only_records])
+        hits, marks, number, end = [], [], 0, 0
         for index, at, _ in search.find_matches_as_indexes(data):
-            if index >= len(triggers):
-                watched = True
+            if index >= triggers:
+                marks.append((self._sought[index - triggers], at))
             elif at >= end:
                 start = data.rfind(b"\n", 0, at) + 1
                 if start:
                     number += 1 if start == end + 1 else stringzilla.count(data, b"\n", end, start)
                 end = line_end(data, at)
                 hits.append((number, start, end, 1))
+        loud = any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
+        gated = any(trigger in self._watched.gates for trigger, _ in marks)
+        if self._watched.triggers and (loud or gated or len(data) < _SMALL_BYTES):
+            marks = self._watched.marks_in(data)
         hits = list(thin(data, hits)) if only_records and not self._exact else hits
-        return Block(data, lines, hits, only_records, watched)
+        return Block(data, lines, hits, only_records, marks)
 
 
 def line_end(data: bytes, at: int) -> int:
@@ -113,12 +133,11 @@ def line_end(data: bytes, at: int) -> int:
 
 
 @cache
-def matcher(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
+def _matcher(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
     return BytesAhoCorasick(
         [trigger.encode() for trigger in triggers],
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
-        # A DFA is three times as fast, but takes milliseconds to build.
-        implementation=Implementation.DFA if long_input else Implementation.NoncontiguousNFA,
+        implementation=Implementation.DFA if long_input else Implementation.ContiguousNFA,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from logscope.scan.lines import Line
-from logscope.scan.scanner import Block
+from logscope.scan.scanner import Block, Watched
 from logscope.scan.watch import Watch
 
 
@@ -18,6 +18,7 @@ class StoredLines:
         for _, unbroken in groupby(enumerate(self._lines), lambda pair: pair[1][0] - pair[0]):
             lines = [Line(*line) for _, line in unbroken]
             data = "".join(f"\n{line.text}" for line in lines).encode(errors="replace")
-            self._watch.add(lines[0].number - 1, Block(data, len(lines), [], False, True))
+            marks = Watched(self._watch.triggers).marks_in(data)
+            self._watch.add(lines[0].number - 1, Block(data, len(lines), [], False, marks))
             yield from (line for line in lines if line.repeats)
         self._watch.end_file()

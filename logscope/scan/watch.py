@@ -6,11 +6,10 @@ from typing import Protocol
 
 import stringzilla
 
-from logscope.scan.scanner import Block, line_end, matcher
+from logscope.scan.scanner import Block, Watched, line_end
 
 LOOK_BACK_BYTES = 1 << 22
 _LOOK_AHEAD_BYTES = 1 << 16
-_SMALL_BYTES = 1 << 18  # a second look at this costs next to nothing
 
 
 # By line number: the text, and how many lines it stands for; none if only a watcher looked at it.
@@ -28,14 +27,13 @@ class Page:
         self.lines_before = lines_before
         self.data = block.data
         self.lines = block.lines
-        self.promising = block.watched or bool(block.hits) or len(block.data) < _SMALL_BYTES
+        self.marks = block.marks
         self.step = 1  # 0 for lines that were escaped into one, whose number they share
         self.previous: Page | None = None
         self.next: Page | None = None
 
     def holding(self, triggers: tuple[str, ...]) -> Iterator["Place"]:
-        found = matcher(triggers, len(self.data) >= _SMALL_BYTES).find_matches_as_indexes(self.data)
-        return self.places([at for _, at, _ in found])
+        return self.places([at for trigger, at in self.marks if trigger in triggers])
 
     def places(self, offsets: list[int]) -> Iterator["Place"]:
         """The line around each of the ascending offsets, once."""
@@ -70,12 +68,14 @@ class Place:
             self._page.kept.setdefault(self.number, (text, 0))
         return text
 
-    def unfolded(self, lines: list[str]) -> Page:
-        """The lines that this one holds, as a page of their own."""
+    def unfolded(self, lines: list[str], triggers: tuple[str, ...]) -> Iterator["Place"]:
+        """Of the lines that this one holds, those with a trigger."""
         data = "".join(f"\n{line}" for line in lines).encode(errors="replace")
-        page = Page(self.file, self.number, Block(data, 0, [], False, True))
+        page = Page(
+            self.file, self.number, Block(data, 0, [], False, Watched(triggers).marks_in(data))
+        )
         page.step = 0
-        return page
+        return page.holding(triggers)
 
     def before(self) -> Iterator["Place"]:
         """The lines above, nearest first. They go on into the file before, as rotation needs."""
@@ -101,8 +101,6 @@ class Place:
 
 
 class Watcher(Protocol):
-    """Its `gates`, a few of its triggers, tell the scan which quiet blocks to show it."""
-
     @property
     def triggers(self) -> tuple[str, ...]: ...
 
@@ -123,6 +121,10 @@ class Watch:
         self._seen: deque[Page] = deque()
         self._waiting: deque[Page] = deque()
         self._seen_bytes = self._waiting_bytes = 0
+
+    @property
+    def triggers(self) -> tuple[str, ...]:
+        return tuple(trigger for watcher in self._watchers for trigger in watcher.triggers)
 
     def begin_file(self, file: str, kept: Kept | None) -> None:
         self._file, self._kept = file, kept
@@ -145,7 +147,7 @@ class Watch:
         page = self._waiting.popleft()
         self._waiting_bytes -= len(page.data)
         for watcher in self._watchers:
-            for place in page.holding(watcher.triggers) if page.promising else ():
+            for place in page.holding(watcher.triggers):
                 watcher.see(place)
             watcher.skim(page)
         self._seen.append(page)
