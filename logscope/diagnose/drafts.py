@@ -16,7 +16,7 @@ MOST_CONSEQUENCES = 50
 MOST_DRAFTS = 500
 _MOST_APART = 8192
 _MOST_NAMES = 1000
-_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment")
+_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment", "file-access", "host-resource")
 _COLLECTIVE_MODULES = ("HCCL", "HCCP")
 
 

@@ -33,6 +33,7 @@ def in_order(drafts: list[Draft]) -> list[Draft]:
             _standing(draft),
             event.kind == "console" and event.level != "error",  # a bare line may be survivable
             draft.rule is None and event.kind != "exception",
+            draft.category == "outside-ascend" and draft.rule is None,  # a server may outlive it
             event.time if timed and len(files) > 1 else "",
             files[event.file],
             event.line,

@@ -13,6 +13,7 @@ _ERROR = re.compile(
 )
 _DOUBTFUL = re.compile(
     r"[Ff]ail(?:ed)?(?: to |[!.,:]| ?\(?ret)| failed(?:$| with )|失败|错误|出错"
+    r"|\berror (?:loading|opening|reading|parsing|during) "
     r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
     r"|: (?:Permission denied|No such file or directory)$"
 )
@@ -39,6 +40,7 @@ TRIGGERS = (
         for word in ("ail", "ailed")
         for end in (*"!.,:", " to ", "ret", " ret", "(ret", " (ret")
     ),
+    *(f"error {doing} " for doing in ("loading", "opening", "reading", "parsing", "during")),
     *("失败", "错误", "出错", ": Permission denied", ": No such file"),
     *("rror code", "rror Code", "rrorCode", "rrorcode"),
     *(
