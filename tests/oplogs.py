@@ -44,8 +44,9 @@ class Log:
         return self
 
     def _pieces(self, text, **who):
-        for at in range(0, len(text) if self.debug and len(text) > 800 else 0, 800):
-            self.say(f"DebugString: {text[at : at + 800]}", "DEBUG", **who)
+        data = text.encode()
+        for at in range(0, len(data) if self.debug and len(data) > 800 else 0, 800):
+            self.say(f"DebugString: {data[at : at + 800].decode(errors='replace')}", "DEBUG", **who)
 
     def load(self, text, path="ops/a.om", dynamic=False, evict=None, stored=True, seed=None):
         self.loaded += 1

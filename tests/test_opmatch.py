@@ -1,6 +1,7 @@
 """The replay of ACL's matching, through `logscope.diff` and `explain`."""
 
 import json
+import textwrap
 
 import pytest
 from oplogs import Log, definition, diff, op, refused, tensor, verdict
@@ -33,6 +34,11 @@ def one(**fields):
         (op(), op(outputs=[tensor()] * 2), ["op outputCount"]),
         (op(attrs="a = 1"), op(attrs=None), ["attr[a] attr"]),
         (op(attrs="a = 0, b = [1, 2]"), op(attrs="a = -0, b = [1, 3]"), ["attr[b] attr"]),
+        (op(attrs="a = x = {}, y = {}"), op(attrs="a = x = {}, y = {}!"), ["attr[a] attr"]),
+        (op(attrs="a = x = {}, b = 1"), op(attrs="a = x = {}, b = 2"), ["attr[b] attr"]),
+        (op(attrs="a = x\ny\nz, b = 1"), op(attrs="a = x\ny\nz, b = 2"), ["attr[b] attr"]),
+        (op(attrs="a = [1, 2]"), op(attrs="a = [1,2]"), ["attr[a] attr"]),
+        (op(), one(shape=[-1, 8], ranges=[(1, 4), (8, 8)]), ["input[0] Shape"]),
         (op(attrs="a = 1"), op(attrs="b = 1"), ["attr[a] attr", "attr[b] attr"]),
         # The retry makes a host tensor const, so only its unseen value can differ.
         (one(**HOST, const=[2, 0]), one(**HOST), ["input[0] constValue?"]),
@@ -187,6 +193,95 @@ def test_debug_pieces_reach_past_the_cut(block, trim):
     [failure] = diff(refused(model, call)).failures
     assert not failure.differences
     assert "ASCEND_MODULE_LOG_LEVEL=ASCENDCL=0" in failure.unseen[0]
+
+
+def closest(call, *models):
+    """The index of the closest model, which must not depend on the order of loading."""
+    paths = set()
+    for order in (1, -1):
+        log = Log()
+        for n, model in list(enumerate(models))[::order]:
+            log.load(model, str(n), dynamic="[-1" in model)
+        paths.add(diff(log.call(call).refuse()).failures[0].candidates[0].path)
+    [path] = paths
+    return int(path)
+
+
+def test_a_missing_tensor_is_taken_for_the_last():
+    assert closest(op(), op(inputs=[tensor()] * 2), op(inputs=[tensor(0), tensor()])) == 0
+    assert closest(op(inputs=[tensor()] * 2), op(), one(const=[1])) == 0
+
+
+def test_an_unknown_dim_is_closest_to_the_model_that_has_it():
+    call = op(inputs=[ANY_BATCH])
+    assert closest(call, call, one(shape=[-1, 9], ranges=[(1, 16), (9, 9)])) == 0
+
+
+def test_a_model_is_no_closer_for_being_cut_sooner():
+    whole = op(inputs=[tensor()] * 4, attrs="a = 1, b = 1")
+    cut = op(inputs=[tensor(shape=[10**18] * 9), *[tensor()] * 3], attrs="a = 1, b = 1")
+    assert closest(whole.replace("a = 1, b = 1", "a = 2, b = 2"), whole, cut) == 0
+
+
+def test_a_tie_that_the_cut_would_settle_is_only_a_suspicion():
+    log = Log().load(op(inputs=[tensor(0), *LONG])).load(op(inputs=[tensor(form=0), *LONG]))
+    assert verdict(log.call(op(inputs=[tensor(), *LONG])).refuse()) == ["input[0] Format?"]
+
+
+def test_a_value_that_is_cut_differs_as_soon_as_its_beginning_does():
+    model, call = op(attrs=f"a = {'x' * 900}"), op(attrs=f"a = xy{'x' * 900}")
+    assert verdict(refused(model, call)) == ["attr[a] attr"]
+    floats = "a = [" + "1, " * 300 + "inf], b = "
+    log = Log(debug=True).load(op(attrs=f"A = 1, {floats}1"))
+    log.debug = False
+    assert verdict(log.call(op(attrs=f"A = 2, {floats}1")).refuse()) == ["attr[A] attr"]
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_a_character_split_by_a_cut_or_a_piece_is_no_difference(debug):
+    model, call = (op(attrs=f"a = {n}, b = {'归一化' * 99}") for n in (1, 10))
+    assert verdict(Log(debug=debug).load(model).call(call).refuse()) == ["attr[a] attr"]
+
+
+def not_static(call):
+    error = f"M:[Check][Op]TensorDesc must be static when executing, tensorDesc is {call}"
+    return Log().load(call.replace("[-1,", "[4,")).call(call).say(error, "ERROR").refuse()
+
+
+def test_an_unknown_dim_past_the_cut_of_the_error_is_read_from_the_call():
+    log = not_static(op(inputs=[tensor(shape=[4] * 22), *LONG[:4], tensor(shape=[-1, 8])]))
+    assert "[-1, 8]" in log.lines[-3] and "[-1, 8]" not in log.lines[-2]
+    assert verdict(log) == ["input[5] Shape"]
+
+
+def test_a_call_with_known_dims_that_is_not_static_has_a_value_range():
+    [failure] = diff(not_static(op(attrs="a = 1"))).failures
+    assert not failure.differences and "aclSetTensorValueRange" in failure.unseen[0]
+
+
+def test_a_lost_start_is_noticed_though_evictions_keep_the_count_low():
+    log = Log()
+    for n in range(3):
+        log.loaded = 1
+        log.load(one(shape=[n]), seed=n + 1)
+    assert verdict(log.call(op()).refuse()) == ["input[0] Shape?"]
+
+
+def test_a_constant_that_visibly_differs_is_not_said_to_agree():
+    log = Log()
+    log.loaded = 1  # so the verdict is only a suspicion
+    log.load(one(const=[1])).call(one(const=[2])).refuse()
+    assert "agrees" not in explain(str(log)).errors[0].cause
+    assert "agrees" in explain(str(refused(one(const=[]), one(const=[])))).errors[0].cause
+
+
+def test_wrapping_at_spaces_changes_no_attr():
+    attrs = "alpha = 1, axes = [1, 2], mode = two words"
+    model = f"Register model. OpModelDef = {definition(op(attrs=attrs))}"
+    call = f"ExecuteAsync::aclOp = {op(inputs=[tensor(0)], attrs=attrs)}"
+    for width in range(60, 120):
+        paste = "\n".join(textwrap.fill(text, width) for text in (model, call))
+        assert verdict(paste) == ["input[0] DataType"], width
 
 
 def test_lookup_lines_narrow_the_suspects():

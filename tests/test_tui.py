@@ -62,6 +62,15 @@ def test_both_maps_can_be_browsed_when_nothing_failed():
     assert "Nothing to show" in none_refused
 
 
+def test_a_suspect_is_on_the_first_screen_and_a_model_leads_with_its_closest_call():
+    path = f"/{'ops/' * 25}a.om"
+    model, call = (op(inputs=[tensor(memtype=1, const=const)]) for const in ([2], None))
+    [first] = screens(Log().load(model, path).call(call).refuse())
+    assert "? constValue" in first
+    log = Log().load(op()).call(op(inputs=[tensor(0)])).call(op()).hit()
+    assert ">static, no visible difference" in screens(log, "3")[1]
+
+
 def test_in_chinese_with_a_long_list():
     log = Log()
     for n in range(300):

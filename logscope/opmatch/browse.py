@@ -85,6 +85,11 @@ class Browser:
         return pairs or [Pair(caller, None)]
 
     def calls_for(self, model: Model, any_type: bool) -> list[Pair]:
+        """Those of its op type come first, the closest of them leading."""
         op_type = model.passage.op_type
-        callers = [one for one in self.calls if any_type or one.op_type == op_type]
-        return [Pair(caller, model) for caller in callers] or [Pair(None, model)]
+        same = (one for one in self.calls if one.op_type == op_type)
+        pairs = [Pair(caller, model, caller.lookup.compare(model)) for caller in same]
+        pairs.sort(key=lambda pair: len(pair.found or ()))
+        if any_type:
+            pairs += [Pair(one, model) for one in self.calls if one.op_type != op_type]
+        return pairs or [Pair(None, model)]

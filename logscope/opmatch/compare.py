@@ -11,7 +11,10 @@ from logscope.parse.descriptors import Op, Ranges, Tensor
 UNKNOWN_RANK = (-2,)
 HOST = 1
 _GAPS_TRIED = 8
+_SHIFT_COST = 0.5  # the odd tensor is most often the last
 _MINUS_ZERO = re.compile(r"(?<![^\s,\[])-0(?![^,\]])")
+_AFTER_VALUE = re.compile(r"(?:\}*,[ \w.:/-]*|\}+|(?<![^\s\[])-0?)$")
+_SPLIT_CHARACTER = "\ufffd"
 _NUMBERS = re.compile(r"[-+.\de\[\], ]+")
 
 
@@ -28,7 +31,7 @@ class Mismatch(NamedTuple):
     field: str
     certain: bool = True
     why: str = ""  # which of a field's several ways of differing
-    size: int = 1  # only to rank models that differ in the same fields
+    size: float = 1  # only to rank models that differ in the same fields
 
 
 def mismatches(
@@ -46,7 +49,9 @@ def mismatches(
             # Which tensor is the odd one is not known, so the others only count towards the rank.
             size = min(
                 sum(len(_tensor_faults(*pair, dynamic, release, compiling)) for pair in aligned)
-                for aligned in _alignments(loaded, called)
+                + len(list(_const_faults([("", *pair) for pair in aligned], True)))
+                + (_SHIFT_COST if shifted else 0)
+                for shifted, aligned in enumerate(_alignments(loaded, called))
             )
             found.append(Mismatch("op", f"{side}Count", size=size + abs(len(loaded) - len(called))))
         else:
@@ -62,9 +67,9 @@ def mismatches(
 def _alignments(
     loaded: tuple[Tensor, ...], called: tuple[Tensor, ...]
 ) -> Iterator[list[tuple[Tensor, Tensor]]]:
-    """Each way to pair them if the longer list has its extra tensors together."""
+    """Each way to pair them if the longer list has its extra tensors together, last ones first."""
     shared = min(len(loaded), len(called))
-    for gap in range(max(shared - _GAPS_TRIED, 0), shared + 1):
+    for gap in range(shared, -1, -1)[:_GAPS_TRIED]:
         yield [(loaded[n], called[n]) for n in (*range(gap), *range(gap - shared, 0))]
 
 
@@ -82,10 +87,12 @@ def _tensor_faults(
         )
         if _differ(loaded, called)
     ]
+    if call.shape and min(call.shape) < 0 and not compiling:
+        # No model takes it; the closest is the one that it was made to compile.
+        size = 1 + _distance(model.shape or (), call.shape)
+        return [*faults, Mismatch("", "Shape", why="unknown-dim", size=size)]
     if model.shape is not None and call.shape is not None:
-        if min(call.shape or (0,)) < 0 and not compiling:
-            faults.append(Mismatch("", "Shape", why="unknown-dim"))
-        elif dynamic:
+        if dynamic:
             faults += _range_faults(model, call, release)
         elif model.shape != call.shape:
             faults.append(Mismatch("", "Shape", size=_distance(model.shape, call.shape)))
@@ -102,7 +109,7 @@ def _distance(loaded: tuple[int, ...], called: tuple[int, ...]) -> int:
     if len(loaded) != len(called):
         return 1 if prod(loaded) == prod(called) else 1 + len(set(loaded) ^ set(called))
     unequal = sum(a != b for a, b in zip(loaded, called, strict=True))
-    return 1 if sorted(loaded) == sorted(called) else unequal
+    return min(unequal, 1) if sorted(loaded) == sorted(called) else unequal
 
 
 def allowed_ranges(model: Tensor) -> Ranges | None:
@@ -187,7 +194,9 @@ def _attr_faults(model: Op, call: Op, release: Release) -> Iterator[Mismatch]:
             if lacks_attr(lacking, name):
                 yield Mismatch(where, "attr", why="missing" if lacking is call else "extra")
             continue
-        (loaded, whole_loaded), (called, whole_called) = _value(model, name), _value(call, name)
+        (loaded, whole_loaded), (called, whole_called) = (
+            _value(op, name, model.pasted or call.pasted) for op in (model, call)
+        )
         if loaded == called or (not whole_loaded and called.startswith(loaded)):
             continue
         if whole_called or not loaded.startswith(called):
@@ -199,19 +208,31 @@ def _begins(cut: Op, other: Op) -> bool:
     return not cut.all_attrs and f"{other.attr_text}}}, ".startswith(cut.attr_text)
 
 
+def shows(op: Op, mismatch: Mismatch) -> bool:
+    """Whether the place of a mismatch lies before this descriptor's cut."""
+    if op.all_attrs:
+        return True
+    if mismatch.field == "attr":
+        return any(later > mismatch.where[5:-1] for later in op.attrs)
+    if mismatch.where == "op":
+        return op.all_inputs if mismatch.field == "inputCount" else op.all_outputs
+    return op.all_outputs or op.tensors.get(mismatch.where, Tensor()).is_const is not None
+
+
 def lacks_attr(op: Op, name: str) -> bool:
     """Names are printed in order, so one that a cut list has already passed is not in it."""
     return name not in op.attrs and (op.all_attrs or any(later > name for later in op.attrs))
 
 
-def _value(op: Op, name: str) -> tuple[str, bool]:
+def _value(op: Op, name: str, pasted: bool) -> tuple[str, bool]:
     """An attr's value as ACL compares it, and whether that is all of it."""
     value, whole = op.attrs[name], op.all_attrs or name != next(reversed(op.attrs))
-    if not whole:  # a cut can land inside a number, or inside the next name
-        value = value.rpartition(",")[0].rstrip("}")
-    if _NUMBERS.fullmatch(value):
-        value = _MINUS_ZERO.sub("0", value).replace(" ", "")
-    return value, whole
+    if not whole:  # a cut can land inside the next name
+        value = _AFTER_VALUE.sub("", value)
+    if _SPLIT_CHARACTER in value:  # by a cut, or between two pieces
+        value, whole = value.partition(_SPLIT_CHARACTER)[0], False
+    value = _MINUS_ZERO.sub("0", value)
+    return "".join(value.split()) if pasted else value, whole
 
 
 def _round_alike(loaded: str, called: str) -> bool:

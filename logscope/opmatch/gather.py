@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 
+import stringzilla
+
 from logscope.opmatch.maps import Maps
 from logscope.opmatch.passages import Entry, Passage, read_entry, read_passage
 from logscope.opmatch.refusals import FINAL, NOT_STATIC, Refusal, models_used_before, read_refusal
@@ -97,7 +99,7 @@ class Gathered:
         """Count each distinct call. Only its first line is read as a line."""
         for mark in (*_CALL_MARKS, *(_COMPILE_MARKS if compiles else ())):
             is_echo = mark in _CALL_MARKS[1:]  # of the execute line after it, where there is one
-            if mark + b"aclOp" not in page.data:
+            if not stringzilla.contains(page.data, mark + b"aclOp"):
                 continue
             counts = Counter(re.findall(re.escape(mark) + _CALL_TEXT, page.data))
             kind = b"compile" if mark in _COMPILE_MARKS else b""
@@ -124,4 +126,4 @@ class Gathered:
                 models[:] = [model for model in models if model.first.file not in files]
 
     def look_for_answers(self, page: Page) -> None:
-        self.answered = self.answered or any(answer in page.data for answer in _ANSWERS)
+        self.answered = self.answered or any(stringzilla.contains(page.data, a) for a in _ANSWERS)

@@ -67,7 +67,7 @@ class Maps:
         self.size = 0
         self.starts: list[Entry] = []  # each shows that no earlier model can exist
         self.loads: list[Entry] = []  # each shows that the log reaches back to the first model
-        self.most_held = 0  # as ACL counted them
+        self._counts: set[int] = set()  # of the models held, as ACL logged them
         self.hashed = False  # only releases with hash maps print seeds
         self._logs_storing = False
         self._building: dict[str, Model] = {}  # by thread
@@ -76,6 +76,11 @@ class Maps:
     @cached_property
     def paths(self) -> set[str]:
         return {model.path for models in self.models.values() for model in models}
+
+    @cached_property
+    def counts_more(self) -> bool:
+        """Whether ACL counted a model that the log does not hold."""
+        return max(self._counts, default=0) > min(len(self._counts), self.size)
 
     def note_kind(self, entry: Entry, dynamic: bool) -> None:
         self._building[entry.thread] = model = Model(entry)
@@ -87,9 +92,9 @@ class Maps:
 
     def note_count(self, entry: Entry) -> None:
         if found := _COUNT.search(entry.text):
-            if not self.most_held and int(found[1]) == 1:
+            self._counts.add(int(found[1]))
+            if int(found[1]) == 1:
                 self.loads.append(entry)
-            self.most_held = max(self.most_held, int(found[1]))
 
     def note_eviction(self, entry: Entry) -> None:
         self._evictions.append(entry)

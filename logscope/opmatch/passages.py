@@ -17,10 +17,12 @@ _PIECE_BYTES = 800
 _PIECE = "DebugString: "
 _MOST_LINES_BACK = 5000
 _MOST_PASTED_LINES = 2000
+_MOST_STRING_LINES = 50
 _LONGEST_TEXT = 64 * LONGEST_LINE
 _THREAD = re.compile(r"(?: ?\[[^\]]*\])* ?(\d+) ")
 _START = re.compile(r"\[OpModelDef\]|OpType:")
 _PART = re.compile(r"[#>/*\s]*((?:In|Out)putDesc\[|Attr:|OpType:|\[OpModelDef\])")
+_WORD_WRAP = re.compile(r"[,=:]\S|\S=")  # a joint at which the wrapping took a space
 _WRAPPED = re.compile(r"[=\[\]{}]|isStatic|^\s*\d\s*$")
 
 
@@ -135,12 +137,25 @@ def _with_pasted_lines(place: Place, text: str) -> tuple[str, list[Entry]]:
             continue
         part = _PART.match(line) or _PART.match(line, read_prefix(line).length)
         restarts = "OpType:" in text and _START.search(line)
-        if entry.level or restarts or not (part or _WRAPPED.search(line)):
+        if entry.level or restarts or not (part or _WRAPPED.search(line) or _in_attrs(later, text)):
             break
         if not part and text.rstrip().endswith(("isConst = 0", '"')) and "putDesc" not in line:
             break  # a whole call with no attrs, followed by the program's own output
-        text += f" {line[part.start(1) :]}" if part else line
+        line = line[part.start(1) :] if part else line
+        text += f" {line}" if part or _WORD_WRAP.match(text[-1:] + line[:1]) else line
         more.append(entry)
         if is_closed(text):
             break
     return text, more
+
+
+def _in_attrs(place: Place, text: str) -> bool:
+    """Whether a line of plain words lies inside the attrs, as a string's line breaks put it."""
+    if "Attr: {" not in text:
+        return False
+    for later in islice(place.after(), _MOST_STRING_LINES):
+        if find_header(later.text) or _START.search(later.text):
+            break
+        if is_closed(text + later.text):
+            return True
+    return False

@@ -53,17 +53,18 @@ def is_compile(call: Passage) -> bool:
 
 def read_refusal(place: Place, verdict: Entry) -> Refusal | None:
     """None for a line that only repeats the refusal before it."""
-    if NOT_STATIC in verdict.text:
-        return Refusal(verdict, read_passage(place, verdict), [])
-    refusal = Refusal(verdict, None, [])
+    quoted = read_passage(place, verdict) if NOT_STATIC in verdict.text else None
+    refusal = Refusal(verdict, quoted, [])
+    if quoted and not quoted.cut:  # else the call's own line reaches further
+        return refusal
     named = refusal.op_type
     for earlier_place, earlier in own_lines_before(place, verdict):
         text = earlier.text
         if NOT_STATIC in text:
-            return None
+            return refusal if quoted else None
         if _CALL.search(text):
             call = read_passage(earlier_place, earlier)
-            refusal.call = call if call and named in ("", call.op_type) else None
+            refusal.call = call if call and named in ("", call.op_type) else quoted
             break
         if _BOUNDARY.search(text):
             if FINAL.search(text) and earlier.level == "ERROR" and not verdict.level:

@@ -2,8 +2,9 @@
 
 import re
 from functools import cached_property
+from math import inf
 
-from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches
+from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches, shows
 from logscope.opmatch.gather import Gathered, process_of
 from logscope.opmatch.maps import Maps, Model
 from logscope.opmatch.passages import Entry
@@ -12,6 +13,7 @@ from logscope.parse.descriptors import Op
 from logscope.parse.keys import Readings, common_reading, parse_key
 
 _INPUT_KEY = re.compile(r"inputDesc = (\S+\|)")
+_UNSEEN_COST = 0.9  # of a difference that only other models reach far enough to show
 
 Ranked = list[tuple[Model, list[Mismatch]]]
 
@@ -71,7 +73,7 @@ class Lookup:
     @cached_property
     def models_are_missing(self) -> bool:
         """ACL counted more than were logged, or matched one that was not."""
-        if self.refusal.past_limit or any(maps.most_held > maps.size for maps in self._maps):
+        if self.refusal.past_limit or any(maps.counts_more for maps in self._maps):
             return True
         unknown = self.refusal.models_used.difference(*(maps.paths for maps in self._maps))
         return bool(unknown) and not any("" in maps.paths for maps in self._maps)
@@ -135,15 +137,24 @@ class Lookup:
         # Of equals, the newest is the likeliest to have been made for this call.
         newest_first = reversed(self.models(self.refusal.op_type))
         compared = [(model, self.compare(model)) for model in newest_first]
-        return sorted(compared, key=lambda pair: self._distance(*pair))
+        # A model must not look close only because it is cut early.
+        reach = max((_reach(model.op) for model, _ in compared), default=None)
+        fullest = [set(found) for model, found in compared if _reach(model.op) == reach]
+        shared = set.intersection(*fullest) if fullest else set()
+        return sorted(compared, key=lambda pair: self._distance(pair[0], pair[1], shared))
 
-    def _distance(self, model: Model, found: list[Mismatch]) -> tuple[object, ...]:
+    def _distance(
+        self, model: Model, found: list[Mismatch], shared: set[Mismatch]
+    ) -> tuple[object, ...]:
         certain = [mismatch for mismatch in found if mismatch.certain]
         # A count stands for the tensors that could not be paired.
         weight = sum(m.size if m.field.endswith("Count") else 1 for m in certain)
+        if certain:
+            weight += _UNSEEN_COST * sum(not (m in found or shows(model.op, m)) for m in shared)
         catch_all = sum(t.shape == UNKNOWN_RANK for t in model.op.inputs)
         return (
             weight,
+            bool(certain) and not model.op.all_attrs,
             len({mismatch.field for mismatch in certain}),
             sum(mismatch.size for mismatch in certain),
             len(found),
@@ -157,3 +168,8 @@ class Lookup:
         if entry.pid is None or self._entry.pid is None:
             return True
         return entry.precedes(self._entry) and (not self._start or self._start.precedes(entry))
+
+
+def _reach(op: Op) -> float:
+    """How many tensors and attrs come before the cut."""
+    return inf if op.all_attrs else len(op.inputs) + len(op.outputs) + len(op.attrs)

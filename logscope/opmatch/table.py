@@ -73,7 +73,7 @@ def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) 
         (one.where, one.field): "fatal" if one.certain else "suspect" for one in found
     }
     rows: list[Row] = []
-    for key in sorted(loaded | executed | states, key=_position):
+    for key in sorted(loaded | executed | states, key=lambda key: _position(key, key in states)):
         if not (model and call):
             state = states.get(key, "same")
             rows.append(Row(*key, loaded.get(key, ""), executed.get(key, ""), state))
@@ -83,7 +83,7 @@ def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) 
             rows.append(Row(*key, left, right, states.get(key) or _state(key, left, right, states)))
             if key[1] == "Shape" and model.dynamic and key in loaded and key in executed:
                 rows += _dims(key[0], model.op.tensors[key[0]], call.tensors[key[0]], rows[-1])
-    # The tensors at fault come first, where a small screen shows them.
+    # What is at fault comes first, where a small screen shows it.
     faulty = {where.partition("[")[0] if field == "attr" else where for where, field in states}
     return sorted(rows, key=lambda row: (row.where != "op", row.group not in faulty))
 
@@ -115,7 +115,8 @@ def _dims(where: str, model: Tensor, call: Tensor, shape: Row) -> Iterator[Row]:
 _FIELD_ORDER = ("opType", "inputCount", "outputCount", *field_texts(Tensor()), "attr", "evicted")
 
 
-def _position(key: tuple[str, str]) -> tuple[int, int, str, int]:
+def _position(key: tuple[str, str], at_fault: bool) -> tuple[int, int, bool, str, int]:
     part, _, index = key[0].partition("[")
     number = int(index[:-1]) if part in ("input", "output") else 0
-    return ("op", "input", "output", "attr").index(part), number, index, _FIELD_ORDER.index(key[1])
+    group = ("op", "input", "output", "attr").index(part)
+    return group, number, not at_fault, index, _FIELD_ORDER.index(key[1])

@@ -7,7 +7,7 @@ from logscope.findings import Location
 from logscope.language import Language, say
 from logscope.opmatch.compare import Mismatch
 from logscope.opmatch.maps import Model
-from logscope.opmatch.refusals import Refusal, is_compile
+from logscope.opmatch.refusals import NOT_STATIC, Refusal, is_compile
 from logscope.opmatch.replay import Lookup, Replay
 from logscope.opmatch.results import Candidate, Difference, Failure
 from logscope.opmatch.suspects import suspicions
@@ -87,6 +87,14 @@ def to_candidate(lookup: Lookup, model: Model, found: list[Mismatch]) -> Candida
     )
 
 
+def _has_value_range(lookup: Lookup) -> bool:
+    """Besides an unknown dim, only a value range makes ACL say that a call is not static."""
+    call = lookup.call
+    if not (call and call.all_outputs and NOT_STATIC in lookup.refusal.entry.text):
+        return False
+    return all(min(tensor.shape or (0,)) >= 0 for tensor in call.tensors.values())
+
+
 class _Verdict:
     def __init__(self, lookup: Lookup, language: Language) -> None:
         self.differences: list[Difference] = []
@@ -94,7 +102,9 @@ class _Verdict:
         self._lookup = lookup
         self._language: Language = language
         self._explain_missing_call()
-        if lookup.ranked:
+        if _has_value_range(lookup):
+            self._admit("call-value-range")
+        elif lookup.ranked:
             self._judge_closest(*lookup.ranked[0])
         else:
             self._judge_without_models()
@@ -136,6 +146,12 @@ class _Verdict:
             certain = lookup.from_the_start and bool(at_info)
             self.differences = [Difference("op", "opType", similar, op_type, certain, why)]
 
+    def _has_rival(self, certain: list[Mismatch]) -> bool:
+        """Whether a model looks as close in other fields, so that what is cut would decide."""
+        others = ({m[:2] for m in found if m.certain} for _, found in self._lookup.ranked[1:])
+        own = {m[:2] for m in certain}
+        return any(len(other) <= len(own) and other != own for other in others)
+
     def _judge_closest(self, model: Model, found: list[Mismatch]) -> None:
         lookup, call = self._lookup, self._lookup.call
         if not call:
@@ -158,6 +174,7 @@ class _Verdict:
             self._admit("cut")
         if lookup.models_are_missing:
             self._admit("some-models")
+        if lookup.models_are_missing or (certain and not whole and self._has_rival(certain)):
             found = [m._replace(certain=m.why == "unknown-dim") for m in found]
         for suspicion in hidden:
             self._admit(suspicion.phrase, **suspicion.values)

@@ -24,6 +24,8 @@ def _split(text: str, count_brackets: bool) -> tuple[dict[str, str], int]:
             depth += count_brackets * (1 if mark[0] in "[{" else -1)
             continue
         value = text[start : mark.start()]
+        if " = " in value and "{}".startswith(text[mark.end() : mark.end() + 2]):
+            continue  # a template such as `loss = {}, step = {}` goes on
         # Names are printed in order, so one out of order is a part of a string.
         if not depth and (mark["name"] > name or _PLAIN_VALUE.fullmatch(value)):
             attrs[name] = value

@@ -33,6 +33,7 @@ class Op(NamedTuple):
     all_outputs: bool
     all_attrs: bool  # if not, the last value in `attrs` is only a beginning
     fuzz: int | None = None
+    pasted: bool = False  # so the spaces in its attrs prove nothing
 
     @property
     def tensors(self) -> dict[str, Tensor]:
@@ -93,6 +94,7 @@ def parse_op(text: str, cut: bool | None = False) -> Op | None:
         all_outputs=past_tensors,
         all_attrs=whole,
         fuzz=fuzz,
+        pasted=cut is None,
     )
 
 

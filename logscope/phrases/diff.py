@@ -60,6 +60,12 @@ PHRASES: Phrases = {
         "Neither a model's value range nor the call's data is printed: {places}.",
         "日志既不打印模型的值域，也不打印调用的数据：{places}。",
     ),
+    "unseen-call-value-range": (
+        "ACL says that the call is not static, yet every dim is known, so one of its descriptors "
+        "has a value range, which is not printed. Use `aclSetTensorValueRange` only to compile.",
+        "ACL 认为该调用不是静态的，而各维度均已确定，说明某个张量描述设置了值域（日志不打印）。"
+        "`aclSetTensorValueRange` 只能用于编译时的描述。",
+    ),
     "unseen-float-digits": (
         "A float is printed to six digits but compared exactly, and its type is not printed: "
         "{places}.",
