@@ -226,6 +226,8 @@ def test_a_model_is_no_closer_for_being_cut_sooner():
 def test_a_tie_that_the_cut_would_settle_is_only_a_suspicion():
     log = Log().load(op(inputs=[tensor(0), *LONG])).load(op(inputs=[tensor(form=0), *LONG]))
     assert verdict(log.call(op(inputs=[tensor(), *LONG])).refuse()) == ["input[0] Format?"]
+    log = Log().load(op(inputs=[tensor(0), *LONG])).load(op())
+    assert verdict(log.call(op(inputs=[tensor(), *LONG])).refuse()) == ["input[0] DataType"]
 
 
 def test_a_value_that_is_cut_differs_as_soon_as_its_beginning_does():

@@ -64,6 +64,11 @@ def mismatches(
     return found + list(_attr_faults(model, call, release))
 
 
+def weight_of(found: list[Mismatch]) -> float:
+    """How many are certain. A count stands for the tensors that could not be paired."""
+    return sum(m.size if m.field.endswith("Count") else 1 for m in found if m.certain)
+
+
 def _alignments(
     loaded: tuple[Tensor, ...], called: tuple[Tensor, ...]
 ) -> Iterator[list[tuple[Tensor, Tensor]]]:

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from math import inf
 
-from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches, shows
+from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches, shows, weight_of
 from logscope.opmatch.gather import Gathered, process_of
 from logscope.opmatch.maps import Maps, Model
 from logscope.opmatch.passages import Entry
@@ -147,8 +147,7 @@ class Lookup:
         self, model: Model, found: list[Mismatch], shared: set[Mismatch]
     ) -> tuple[object, ...]:
         certain = [mismatch for mismatch in found if mismatch.certain]
-        # A count stands for the tensors that could not be paired.
-        weight = sum(m.size if m.field.endswith("Count") else 1 for m in certain)
+        weight = weight_of(found)
         if certain:
             weight += _UNSEEN_COST * sum(not (m in found or shows(model.op, m)) for m in shared)
         catch_all = sum(t.shape == UNKNOWN_RANK for t in model.op.inputs)

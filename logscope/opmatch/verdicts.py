@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from logscope.findings import Location
 from logscope.language import Language, say
-from logscope.opmatch.compare import Mismatch
+from logscope.opmatch.compare import Mismatch, weight_of
 from logscope.opmatch.maps import Model
 from logscope.opmatch.refusals import NOT_STATIC, Refusal, is_compile
 from logscope.opmatch.replay import Lookup, Replay
@@ -148,9 +148,8 @@ class _Verdict:
 
     def _has_rival(self, certain: list[Mismatch]) -> bool:
         """Whether a model looks as close in other fields, so that what is cut would decide."""
-        others = ({m[:2] for m in found if m.certain} for _, found in self._lookup.ranked[1:])
-        own = {m[:2] for m in certain}
-        return any(len(other) <= len(own) and other != own for other in others)
+        close = (f for _, f in self._lookup.ranked if weight_of(f) <= weight_of(certain))
+        return len({frozenset(m[:2] for m in found if m.certain) for found in close}) > 1
 
     def _judge_closest(self, model: Model, found: list[Mismatch]) -> None:
         lookup, call = self._lookup, self._lookup.call
