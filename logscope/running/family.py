@@ -14,6 +14,7 @@ MARKER = "LOGSCOPE_RUN"
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 1.0
 _SHARE_OF_A_CORE = 0.02
+_EAGER_CPU_SECONDS = 0.1  # spent before backing off: a run that fails at once has brief processes
 _FILE_CLOCK_LAG = 0.02  # the kernel stamps files from a clock that ticks coarsely
 
 
@@ -37,6 +38,7 @@ class Family:
         self._lives: dict[int, _Life] = {}
         self._living: dict[int, _Life] = {}
         self._spent = time.thread_time()
+        self._eager_until = self._spent + _EAGER_CPU_SECONDS
 
     def adopt(self, pid: int) -> None:
         self._lives[pid] = self._living[pid] = _Life(self._polled, self._polled)
@@ -65,7 +67,12 @@ class Family:
                 self._note_log_root(pid)
                 life.next_look = now + (now - life.born) / 4
         self._seen, self._polled = pids, now - _FILE_CLOCK_LAG
+        return self._pause()
+
+    def _pause(self) -> float:
         before, self._spent = self._spent, time.thread_time()
+        if self._spent < self._eager_until:
+            return _SHORTEST_PAUSE
         return min(max((self._spent - before) / _SHARE_OF_A_CORE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
     def _is_ours(self, pid: int) -> bool:
