@@ -105,3 +105,9 @@ def test_a_line_longer_than_a_block_keeps_its_number():
 
 def test_a_cause_far_into_a_long_line():
     assert errors(explain("x " * 50_000 + fixture("loader.log"))) == [("library-not-found", 1)]
+
+
+def test_an_endless_line_of_errors_is_cut_short_with_a_notice():
+    report = explain("error: x " * 300_000 + "\nKilled\n")
+    assert ("process-killed", 2) in errors(report)
+    assert "limit" in report.notices[0]

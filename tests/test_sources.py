@@ -136,3 +136,18 @@ def test_progress_reaches_the_total(tmp_path):
     logscope.explain(tmp_path, progress=lambda *step: steps.append(step))
     size = sum(file.stat().st_size for file in tmp_path.iterdir())
     assert steps[-1] == (size, size)
+
+
+@pytest.mark.parametrize("as_tar", [False, True])
+def test_a_bomb_is_refused_and_never_taken_for_a_clean_log(as_tar, monkeypatch):
+    monkeypatch.setattr("logscope.sources.opener.FREE_EXPANSION_BYTES", 1 << 20)
+    text = b"plain\n" * 2_000_000
+    if as_tar:
+        with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
+            member = tarfile.TarInfo("a.log")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text))
+        text = packed.getvalue()
+    report = explain(gzip.compress(gzip.compress(text)))
+    assert report.status == "unread"
+    assert all("times its size" in entry.skipped for entry in report.inputs)

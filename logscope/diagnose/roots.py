@@ -1,14 +1,17 @@
 """Pick the root causes out of one episode, and fold the other lines under them."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
 from logscope.diagnose.drafts import Draft, Tally, Tier
-from logscope.knowledge import Clue
+from logscope.knowledge import Clue, Rule
 from logscope.knowledge.clues import agree
 from logscope.knowledge.rules import ANYTHING
 from logscope.knowledge.vocabulary import gives_reason, is_statement
+
+_FURTHEST_LENDER = 200
 
 
 def find_roots(clues: list[Clue]) -> list[Draft]:
@@ -33,11 +36,18 @@ def _from_rules(clues: list[Clue], telling: list[Clue]) -> list[Draft]:
     if not causes or (not firm and _unknown_reason_before(causes[0], telling)):
         return []
     candidates = [_with_borrowed_facts(clue, clues) for clue in firm or causes[:1]]
-    deepest = [d for d in candidates if not any(_explains(other, d) for other in candidates)]
+    # One report can list thousands of causes, but under only a few rules.
+    by_rule: defaultdict[Rule | None, list[Draft]] = defaultdict(list)
+    for draft in candidates:
+        by_rule[draft.rule].append(draft)
+    deepest = [draft for draft in candidates if not _is_explained(draft, by_rule)]
+    by_rule.clear()
     drafts: list[Draft] = []
     for draft in deepest or candidates[:1]:
-        if not any(_restates(draft, earlier) for earlier in drafts):
+        others = (one for rule, found in by_rule.items() if rule is not draft.rule for one in found)
+        if not any(_restates(draft, earlier) for earlier in others):
             drafts.append(draft)
+            by_rule[draft.rule].append(draft)
     if unknown := _unknown_reason_before(causes[0], telling):
         if unknown.event.from_cann:
             drafts[0].doubt = unknown
@@ -54,7 +64,9 @@ def _with_borrowed_facts(root: Clue, clues: list[Clue], tier: Tier = Tier.RULE) 
         for name in root.rule.borrows:
             if name in root.facts:
                 continue
-            for lender in chain(clues[at + 1 :], reversed(clues[:at])):
+            for lender in chain(
+                clues[at + 1 : at + _FURTHEST_LENDER], clues[:at][:-_FURTHEST_LENDER:-1]
+            ):
                 if name in lender.spans and agree(root.facts, lender.facts):
                     root.facts[name] = lender.facts[name]
                     lenders += [] if lender in lenders else [lender]
@@ -65,10 +77,13 @@ def _with_borrowed_facts(root: Clue, clues: list[Clue], tier: Tier = Tier.RULE) 
     return draft
 
 
-def _explains(deeper: Draft, draft: Draft) -> bool:
-    if not (draft.rule and deeper.rule and draft.rule.yields_to(deeper.rule)):
-        return False
-    return draft.rule.category != deeper.rule.category or agree(draft.root.facts, deeper.root.facts)
+def _is_explained(draft: Draft, by_rule: dict[Rule | None, list[Draft]]) -> bool:
+    return any(
+        rule.category != draft.rule.category or agree(draft.root.facts, deeper.root.facts)
+        for rule, found in by_rule.items()
+        if rule and draft.rule and draft.rule.yields_to(rule)
+        for deeper in found
+    )
 
 
 def _restates(draft: Draft, earlier: Draft) -> bool:
@@ -76,7 +91,6 @@ def _restates(draft: Draft, earlier: Draft) -> bool:
     return bool(
         draft.rule
         and earlier.rule
-        and draft.rule is not earlier.rule
         and draft.rule.category == earlier.rule.category
         and draft.root.event.from_cann
         and not earlier.rule.also

@@ -37,6 +37,7 @@ class Rule:
     def __init__(self, entry: dict[str, Any], own: bool = False) -> None:
         self.own = own  # a user's, which wins over ours
         self.too_slow = False
+        self._yields: dict[Rule, bool] = {}
         self.id: str = entry["id"]
         self.role: str = entry["role"]
         self.category: str = entry.get("category", "")
@@ -65,7 +66,9 @@ class Rule:
     def search(self, message: str) -> regex.Match[str] | None:
         try:
             for pattern in () if self.too_slow else self.patterns:
-                if match := pattern.search(message, timeout=_LONGEST_SEARCH_SECONDS):
+                if match := pattern.search(
+                    message, concurrent=False, timeout=_LONGEST_SEARCH_SECONDS
+                ):
                     return match
         except TimeoutError:
             self.too_slow = True
@@ -73,7 +76,9 @@ class Rule:
 
     def yields_to(self, other: "Rule") -> bool:
         """Whether `other` is named, by id or by category, as a deeper cause than this rule."""
-        return other is not self and any(
-            name != ANYTHING and (name == other.category or fnmatchcase(other.id, name))
-            for name in self.explained_by
-        )
+        if other not in self._yields:
+            self._yields[other] = other is not self and any(
+                name != ANYTHING and (name == other.category or fnmatchcase(other.id, name))
+                for name in self.explained_by
+            )
+        return self._yields[other]

@@ -69,7 +69,7 @@ class Passage:
 
 
 def read_entry(place: Place) -> Entry:
-    text = place.text[:_LONGEST_TEXT]
+    text = place.text[:_LONGEST_TEXT].replace("\xa0", " ")  # from a web page
     header = find_header(text)
     if '{"' in text[: header.start() if header else 80] or "\\[" in text:  # JSON or Markdown
         text = " ".join(next(unwrap(text)))

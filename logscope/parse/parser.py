@@ -36,6 +36,10 @@ class Parser:
         self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
         self._open_until = 0
 
+    def awaits(self, number: int) -> bool:
+        """Whether that line may continue something."""
+        return number <= self._open_until or self.only_records
+
     def parse(self, line: Line) -> Iterator[Event]:
         if line.number > self._open_until:
             self._writers.clear()  # past here the scan shows only hits, so nothing can stay open

@@ -51,6 +51,10 @@ PHRASES: Phrases = {
         "packed more than {n} layers deep; unpack it first",
         "压缩或打包超过 {n} 层，请先解开",
     ),
+    "expands": (
+        "unpacks to over {n:,} times its size, so not all of it was read; unpack it first",
+        "解压后超过原大小的 {n:,} 倍，未能完整读取，请先解开",
+    ),
     "zip-too-large": (
         "a zip over {n} MB cannot be read from a pipe or another archive; name it as a file",
         "超过 {n} MB 的 zip 无法从管道或其他压缩包中读取，请直接指定该文件",

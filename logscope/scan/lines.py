@@ -15,6 +15,7 @@ class Line(NamedTuple):
     number: int  # 1-based, as grep -n counts
     text: str
     repeats: int = 1
+    hit: bool = True  # as opposed to only following one
 
 
 class Lines:
@@ -59,7 +60,7 @@ class Lines:
             # Another record is either quiet or counted as a repeat, unless every line is wanted.
             if block.only_records and HEADER_MARK in text and self.horizon < sys.maxsize:
                 return
-            yield Line(number, _decode(text))
+            yield Line(number, _decode(text), 1, False)
 
 
 def _decode(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -18,6 +19,8 @@ _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
 _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
 _DFA_BYTES = 1 << 25  # a DFA of every trigger is faster, but repays its building only past this
+_USUAL_BLOCK_BYTES = 1 << 21
+_LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
 HEADER_MARK = b"):20"  # where a record's process ends and its date begins
 # Colour can split a trigger. The second spelling is JSON's.
@@ -65,6 +68,7 @@ class Scanner:
         self._sought = (*watched.gates, *watched.loners)
         self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
         self._searched_bytes = 0
+        self._building = threading.Lock()
         self._search_for = cache(self._build_search)
 
     def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
@@ -88,7 +92,7 @@ class Scanner:
             ahead = deque([pool.submit(self._scan_block, data, only_records)])
             for data in blocks:
                 ahead.append(pool.submit(self._scan_block, data, only_records))
-                if len(ahead) > 2 * _THREADS:
+                while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
                     yield from ahead.popleft().result()
             for task in ahead:
                 yield from task.result()
@@ -107,24 +111,38 @@ class Scanner:
 
     def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
         self._searched_bytes += 0 if only_records else len(data)
-        search = self._search_for(only_records, only_records or self._searched_bytes > _DFA_BYTES)
+        with self._building:  # or each thread would build its own
+            search = self._search_for(
+                only_records, only_records or self._searched_bytes > _DFA_BYTES
+            )
         triggers = len(self._triggers[only_records])
         hits, marks, number, end = [], [], 0, 0
-        for index, at, _ in search.find_matches_as_indexes(data):
-            if index >= triggers:
-                marks.append((self._sought[index - triggers], at))
-            elif at >= end:
-                start = data.rfind(b"\n", 0, at) + 1
-                if start:
-                    number += 1 if start == end + 1 else stringzilla.count(data, b"\n", end, start)
-                end = line_end(data, at)
-                hits.append((number, start, end, 1))
+        # In windows, so that one endless line full of triggers makes no endless list of them.
+        size = _USUAL_BLOCK_BYTES if len(data) < _USUAL_BLOCK_BYTES else _SMALL_BYTES
+        for window in range(0, len(data), size):
+            if end >= window + size:
+                continue
+            part = data[window : window + size + _LONGEST_TRIGGER]
+            for index, at, _ in search.find_matches_as_indexes(part):
+                if index >= triggers:
+                    marks.append((self._sought[index - triggers], window + at))
+                elif (at := window + at) >= end:
+                    start = data.rfind(b"\n", 0, at) + 1
+                    if start:
+                        number += 1 if start == end + 1 else _newlines(data, end, start)
+                    end = line_end(data, at)
+                    hits.append((number, start, end, 1))
         loud = any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
         gated = any(trigger in self._watched.gates for trigger, _ in marks)
         if self._watched.triggers and (loud or gated or len(data) < _SMALL_BYTES):
             marks = self._watched.marks_in(data)
         hits = list(thin(data, hits)) if only_records and not self._exact else hits
         return Block(data, lines, hits, only_records, marks)
+
+
+def _newlines(data: bytes, start: int, end: int) -> int:
+    count: int = stringzilla.count(data, b"\n", start, end)
+    return count
 
 
 def line_end(data: bytes, at: int) -> int:

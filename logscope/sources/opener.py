@@ -16,6 +16,8 @@ from logscope.sources.text import as_utf8, check_encoding, is_binary
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
+# An input may unpack to this many times its size, or to this many bytes if that is more.
+MOST_EXPANSION, FREE_EXPANSION_BYTES = 2000, 1 << 28
 _HEAD_BYTES = 8192
 _PLAIN_ERRORS: dict[type, str] = {FileNotFoundError: "missing", PermissionError: "denied"}
 
@@ -39,7 +41,7 @@ class Opener:
         self._language: Language = language
         self._encoding = encoding
         self._progress = progress
-        self._done = 0
+        self._done = self._packed = self._unpacked = 0  # the last two, of the current input
         self._total: int | None = None
 
     def sources(self, targets: Sequence[Target]) -> Iterator[Source]:
@@ -50,6 +52,7 @@ class Opener:
         for entry, named, stream in plan:
             record = Input(entry.path)
             self.inputs.append(record)
+            self._packed, self._unpacked = entry.size, 0
             if entry.error:
                 self._fail(record, entry.error)
             elif entry.passed_over:
@@ -86,7 +89,7 @@ class Opener:
             except ImportError as error:  # a Python built without that library
                 self._fail(record, error)
                 return
-            yield from self._unpack(record, self._read(file, record), named, depth=depth + 1)
+            yield from self._unpack(record, self._expand(file, record), named, depth=depth + 1)
         elif packing.is_tar(head):
             yield from self._open_members(record, packing.tar_members(as_file(chunks)), depth)
         elif packing.is_zip(head):
@@ -105,6 +108,8 @@ class Opener:
         listed = len(self.inputs)
         try:
             for name, open_member in members:
+                if self._expands_too_far(record):
+                    break
                 member = Input(f"{record.file}!{name}")
                 self.inputs.append(member)
                 try:
@@ -112,7 +117,7 @@ class Opener:
                 except Exception as error:  # encrypted, or packed by an unknown method
                     self._fail(member, error)
                     continue
-                chunks = self._read(file, member)
+                chunks = self._expand(file, member)
                 if zip_file:  # read by seeking, past the count that is kept of the file itself
                     self._total, chunks = None, self._counted(chunks)
                 yield from self._unpack(member, chunks, named=False, depth=depth + 1)
@@ -166,6 +171,19 @@ class Opener:
         except Exception as error:  # each format has its own errors for damaged data
             self._fail(record, error, "cut")
 
+    def _expand(self, file: IO[bytes], record: Input) -> Chunks:
+        for chunk in self._read(file, record):
+            self._unpacked += len(chunk)
+            if self._expands_too_far(record):
+                return
+            yield chunk
+
+    def _expands_too_far(self, record: Input) -> bool:
+        packed = self._packed or self._done  # a pipe has no size
+        if too_far := self._unpacked > max(FREE_EXPANSION_BYTES, MOST_EXPANSION * packed):
+            self._skip(record, "expands", unread=True, n=MOST_EXPANSION)
+        return too_far
+
     def _counted(self, chunks: Chunks) -> Chunks:
         for chunk in chunks:
             self._done += len(chunk)
@@ -175,6 +193,8 @@ class Opener:
 
     def _fail(self, record: Input, error: Exception, phrase: str = "unreadable") -> None:
         phrase = _PLAIN_ERRORS.get(type(error), phrase)
+        if self._expands_too_far(record):  # which is why the layer above seems cut
+            return
         record.skipped = None
         self._skip(record, phrase, unread=True, reason=getattr(error, "strerror", None) or error)
 
