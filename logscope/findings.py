@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     import pandas
 
+    from logscope.opmatch.table import Row
+
 SCHEMA = 1
 
 Severity = Literal["error", "warning"]
@@ -54,9 +56,12 @@ class Finding:
     time: str = ""  # of its line, in ISO 8601, where CANN wrote one
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
+    # A refused call beside its closest model, field by field. JSON has that under `diff`.
+    comparison: "list[Row]" = field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {
+        fields = {name: value for name, value in vars(self).items() if name != "comparison"}
+        return fields | {
             "location": self.location._asdict(),
             "evidence": [line.to_dict() for line in self.evidence],
             "consequences": [line.to_dict() for line in self.consequences],

@@ -10,6 +10,7 @@ from logscope import api
 from logscope.cli import options
 from logscope.cli.output import progress_bar, show_notices, writing
 from logscope.language import choose_language
+from logscope.privacy.secrets import masked
 from logscope.render.json_report import to_json
 from logscope.render.terminal import draw, terminal_width
 
@@ -42,7 +43,7 @@ def diff(
         )
     with writing(language):
         if output is options.Simple.json:
-            sys.stdout.buffer.write(to_json(result.to_dict()))
+            sys.stdout.buffer.write(to_json(masked(result.to_dict())))
         else:
             from logscope.render import comparison
 

@@ -18,6 +18,10 @@ def help_for(name: str) -> str:
 class Format(str, Enum):
     text = "text"
     json = "json"
+    markdown = "markdown"
+    github = "github"
+    junit = "junit"
+    html = "html"
 
 
 class Simple(str, Enum):

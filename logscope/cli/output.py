@@ -10,19 +10,25 @@ import typer
 
 from logscope.cli.options import Format
 from logscope.errors import UsageError
-from logscope.findings import Input, Report
+from logscope.findings import Evidence, Input, Report
 from logscope.language import Language, say
 from logscope.privacy.secrets import mask, masked
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.json_report import to_json
 from logscope.render.layout import printable
-from logscope.render.terminal import ProgressBar, as_text, terminal_width, write
+from logscope.render.terminal import WIDEST, ProgressBar, as_text, terminal_width, write
 from logscope.saving import refuse_overwrite, saving
 from logscope.sources import Progress, Target, log_root
 from logscope.sources.folders import list_folder
 
-_EXTENSIONS = {".json": Format.json}
-_FILE_WIDTH = 100
+_EXTENSIONS = {
+    ".json": Format.json,
+    ".md": Format.markdown,
+    ".markdown": Format.markdown,
+    ".xml": Format.junit,
+    ".html": Format.html,
+    ".htm": Format.html,
+}
 
 
 class Presentation(NamedTuple):
@@ -90,6 +96,10 @@ def prepare(presentation: Presentation, targets: Sequence[Target]) -> list[Targe
     """Call before the read, which it spares if `-o` cannot be. Read and show what it returns."""
     if (path := presentation.file) is not None:
         _refuse_bad_file(path, targets or [log_root()], presentation.language)
+    if presentation.chosen_format is Format.html:  # reads its inputs again, for context
+        from logscope.sources.recording import rereadable
+
+        return [rereadable(target) for target in dict.fromkeys(targets)]
     return list(targets)
 
 
@@ -118,12 +128,7 @@ def show(
     """
     language, path, chosen = presentation.language, presentation.file, presentation.chosen_format
     inputs = [entry.file for entry in report.inputs]
-    if presentation.redact:
-        from logscope.privacy.redaction import redact_report
-
-        report = redact_report(report)
-    else:
-        report = masked(report)
+    report, context = _fit_to_show(report, presentation, targets)
     stream = sys.stderr if stderr else sys.stdout
     with writing(language, stream):
         show_notices(report.inputs, report.notices, language, presentation.verbose)
@@ -132,18 +137,53 @@ def show(
             write(diagnostic.result(report), stream)
         else:
             stream.flush()
-            stream.buffer.write(_document(report, presentation))
+            stream.buffer.write(_document(report, context, presentation))
     if path:
         with saving(path, inputs, language) as file:
-            file.write(_document(report, presentation))
+            file.write(_document(report, context, presentation))
 
 
-def _document(report: Report, presentation: Presentation) -> bytes:
-    if presentation.chosen_format is Format.json:
-        return to_json(report.to_dict())
-    diagnostic = Diagnostic(presentation.language, _FILE_WIDTH, presentation.verbose)
-    rows = diagnostic.notices(report.inputs, report.notices) + diagnostic.result(report)
-    return as_text(rows).encode()
+def _fit_to_show(
+    report: Report, presentation: Presentation, targets: Sequence[Target]
+) -> tuple[Report, list[Evidence]]:
+    """The report and the lines around its evidence, with what must not be shown hidden."""
+    context: list[Evidence] = []
+    if presentation.chosen_format is Format.html:
+        from logscope.context import lines_around
+
+        context = lines_around(report, targets, presentation.encoding)
+    if presentation.redact:
+        from logscope.privacy.redaction import redacted
+
+        return redacted((report, context), hosts=(rank.host for rank in report.ranks))
+    return masked((report, context))
+
+
+def _document(report: Report, context: list[Evidence], presentation: Presentation) -> bytes:
+    language, verbose = presentation.language, presentation.verbose
+    match presentation.chosen_format:
+        case Format.json:
+            return to_json(report.to_dict())
+        case Format.markdown:
+            from logscope.render.markdown import to_markdown
+
+            return to_markdown(report, language, verbose).encode()
+        case Format.github:
+            from logscope.render.github import to_annotations
+
+            return to_annotations(report, language, verbose).encode()
+        case Format.junit:
+            from logscope.render.junit import to_junit
+
+            return to_junit(report, language, verbose).encode()
+        case Format.html:
+            from logscope.render.page import to_html
+
+            return to_html(report, context, language).encode()
+        case Format.text:
+            diagnostic = Diagnostic(language, WIDEST, verbose)
+            rows = diagnostic.notices(report.inputs, report.notices) + diagnostic.result(report)
+            return as_text(rows).encode()
 
 
 def finish(report: Report, presentation: Presentation, targets: Sequence[Target] = ()) -> NoReturn:

@@ -8,7 +8,6 @@ from logscope import api
 from logscope.cli import options
 from logscope.cli.delivery import deliver
 from logscope.cli.output import Presentation, prepare, show_notices
-from logscope.findings import Report
 from logscope.language import choose_language
 from logscope.privacy.secrets import masked
 from logscope.render.json_report import to_json
@@ -32,7 +31,7 @@ def triage(
     presentation = Presentation(language, path=file, redact=redact)
     targets = prepare(presentation, paths)
     result = api.triage(targets, lang=language, encoding=encoding, patterns=patterns)
-    result = redacted(Report([], []), result)[1] if redact else masked(result)
+    result = redacted(result) if redact else masked(result)
     show_notices(result.inputs, [], language, verbose)
     if output is options.Simple.json or presentation.chosen_format is options.Format.json:
         deliver([to_json(result.to_dict()).decode()], presentation)

@@ -12,7 +12,7 @@ from logscope.knowledge.vocabulary import advice
 from logscope.language import Language, say
 from logscope.parse.filenames import is_cann_log
 from logscope.parse.times import iso
-from logscope.privacy.secrets import mask
+from logscope.privacy.secrets import mask, mask_part
 
 _LONGEST_TITLE = 130
 _NAMES_SHOWN = 4
@@ -35,7 +35,7 @@ def to_finding(draft: Draft, language: Language) -> Finding:
     facts = draft.more_facts | facts
     if len(draft.names) > 1 and root.rule:
         facts[f"all_{root.rule.also}"] = ", ".join(draft.names)
-    facts = {name: mask(value) for name, value in facts.items()}
+    facts = {name: mask_part(value, root.event.text) for name, value in facts.items()}
     if draft.rule:
         words = _from_rule(draft, draft.rule, facts, language)
     elif draft.coded and draft.entry and (draft.code_names_cause or draft.tier != Tier.REASON):

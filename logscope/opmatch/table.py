@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from logscope.opmatch.compare import Mismatch, allowed_ranges, in_range, lacks_attr
 from logscope.opmatch.maps import Model
-from logscope.opmatch.results import Difference
+from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.values import bounds_text, field_texts
 from logscope.parse.descriptors import Op, Tensor
 
@@ -86,6 +86,11 @@ def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) 
     # What is at fault comes first, where a small screen shows it.
     faulty = {where.partition("[")[0] if field == "attr" else where for where, field in states}
     return sorted(rows, key=lambda row: (row.where != "op", row.group not in faulty))
+
+
+def beside_closest(failure: Failure) -> list[Row]:
+    closest = failure.candidates[0].model if failure.candidates else None
+    return side_by_side(closest, failure.call, failure.differences) if failure.call else []
 
 
 def _state(

@@ -10,6 +10,7 @@ from logscope.language import Language, say
 from logscope.opmatch.passages import Entry, Passage
 from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.spans import field_span, message_span
+from logscope.opmatch.table import beside_closest
 
 _RULES = {
     "opType": "type-not-loaded",
@@ -124,6 +125,7 @@ def to_finding(failure: Failure, language: Language) -> Finding:
         notes=[*notes, *failure.unseen],
         facts=_facts(failure, first),
         count=failure.count,
+        comparison=beside_closest(failure),
     )
 
 

@@ -5,15 +5,15 @@ import os
 import platform
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from logscope.findings import Report
-from logscope.privacy.rewriting import Edit, Value, edited, rewritten
-from logscope.privacy.secrets import masked, secrets_in
+from logscope.privacy.rewriting import Edit, Value, edited, rewritten, texts_in
+from logscope.privacy.secrets import mask, masked
 
 _NAME = r"[A-Za-z0-9_](?:[\w.-]{0,62}[A-Za-z0-9_])?"
 _HOST = r"[A-Za-z](?:[A-Za-z0-9_.-]{0,120}[A-Za-z0-9])?"
-_NUMBERED = r"(?=[A-Za-z_.-]{1,60}\d)" + _HOST
+# Where other things stand too, only a name such as `node-12` is taken for a host.
+_NUMBERED = r"(?=[A-Za-z-]{1,60}\d)[A-Za-z][A-Za-z0-9-]{0,62}[A-Za-z0-9](?:\.[a-z0-9-]+){0,6}(?!\w)"
 _IS = r"""["']? {0,12}[=:\[] {0,2}[\["']?"""
 _IPV4 = r"(?:\d{1,3}\.){3}\d{1,3}"
 _DOMAIN = r"(?:com|cn|net|org|edu|gov|io|cloud|internal|local|localdomain|lan|corp|svc)"
@@ -24,7 +24,7 @@ _FORMS = [
     for form in (
         rf"://(?:(?P<user>{_NAME})(?::[^/\s]*)?@)?(?:\*+@)?(?P<host>{_HOST})?",
         r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b(?!:[~/])",
-        rf"(?<![\w.@/-])(?P<user>{_NAME})@(?:(?={_IPV4})|(?!sha256:)(?P<host>{_HOST})(?![\w@(]))",
+        rf"(?<![\w.@/-])(?P<user>{_NAME})@(?:(?={_IPV4})|(?!sha256:|[A-Z]+_\d|plt\b)(?P<host>{_HOST})(?![\w@(]))",
         r"(?<![\w:-])(?:(?<=[a-z]{3}:)|)(?P<mac>(?:[0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}"
         r"|(?:[0-9A-Fa-f]{2}-){5}[0-9A-Fa-f]{2})(?![\w-]|:\w)",
         r"(?i)(?:mac|addr|address|ether):(?P<mac>(?:[0-9a-f]{2}:){5}[0-9a-f]{2})(?![\w:])",
@@ -39,10 +39,12 @@ _FORMS = [
         rf"|slurmd_nodename|rdzv[_-]endpoint){_IS}(?P<host>{_HOST})",
         rf"(?i)(?:--(?:host|master[_-]addr|rdzv[_-]endpoint) |\bhost=[\"']?|^ *host {{2,}}: "
         rf"|[\"']host[\"']: ?[\"']|resolve host(?:name)?:? )(?P<host>{_HOST})",
-        rf"(?i)(?:\b(?:host|server|peer)(?:{_IS}| [`']?)|\bon node |\[pod/)(?P<host>{_NUMBERED})",
+        rf"(?i)(?:\b(?:host|server|peer)(?:{_IS}| [`']?)|\[pod/)(?P<host>{_NUMBERED})",
         rf"(?:addresses of|connect to|connected to|listen on) [(\[](?P<host>{_HOST})[,\]]",
-        rf"(?<![\w./-])(?P<host>(?=[a-z]){_NUMBERED})(?::\d{{4,5}}\b(?!\])|:\d+:\d+ \[)",
+        rf"(?<![\w./<-])(?P<host>(?=[a-z]){_NUMBERED})(?::\d{{4,5}}\b(?!\])|:\d+:\d+ \[)",
         rf"^(?P<host>(?=[a-z]){_NUMBERED}): ",  # pdsh
+        rf"(?:srun: error: |slurmstepd-|\d ON |\d on node )(?P<host>{_HOST})(?=: | CANCEL| exited)",
+        r"\b(?P<host>(?:ip|node|host)(?:-\d{1,3}){4})\b",
         rf"^\[(?P<host>{_HOST}):\d{{4,7}}\] ",  # Open MPI
         rf"^[A-Z][a-z]{{2}} [ \d]\d \d\d:\d\d:\d\d (?P<host>{_HOST}) [\w./-]+(?:\[\d+\])?: ",
         rf"(?<![\w./-])(?P<host>(?:[a-z0-9][a-z0-9-]{{0,62}}\.){{2,8}}{_DOMAIN})(?![\w(-]|\.\w)",
@@ -53,16 +55,20 @@ _AFTER_VERSION = re.compile(
     r"(?i)(?:version|\bver|cann|toolkit|driver|firmware|kernels?|nnal|nnae|nnrt|hdk|release|版本)"
     r"(?:[\W_]{0,4}(?:is|of|为))?[\W_]{0,4}$|(?:[=<>~]=|\.so\.) ?$"
 )
-_AFTER_ADDRESS = re.compile(r"(?i)(?:ip|addr|address|host|server|peer|to|from)[\W_]{0,4}$|[/@]$")
-_SOURCE_FILE = re.compile(r"\.(?:py|cc?|cpp|h|hpp|go|rs|sh|so|log|txt|json|om|onnx|cu)$")
+_AFTER_ADDRESS = re.compile(
+    r"(?i)(?:(?<![hp])ip|addr|address|host|server|peer|connect\w* (?:to|from))[\W_]{0,4}$|//$|@$"
+)
+_NO_HOST = re.compile(
+    r"(?i)\.(?:py|cc?|cpp|h|hpp|go|rs|sh|so|log|txt|json|om|onnx|cu)$"
+    r"|^(?:b?float|u?int|fp|python|ipv|sha|rank|device|step|epoch|layer|conv|input|output)-?\d+$"
+)
 
 # These name no person and no machine, and advice depends on some of them.
 _PUBLIC = frozenset(
     """
-    root hwhiaiuser hwdmuser hwbaseuser hwsysuser ma-user git localhost none null unknown
-    github.com gitee.com gitcode.com huggingface.co hiascend.com www.hiascend.com pytorch.org
-    www.mindspore.cn modelscope.cn www.modelscope.cn docs.vllm.ai onnx.ai float16 float32 float64
-    bfloat16 int8 int16 int32 int64 uint8 python3 ipv4 ipv6
+    root hwhiaiuser hwdmuser hwbaseuser hwsysuser custaicpuuser ma-user git localhost none null
+    unknown github.com gitee.com gitcode.com huggingface.co hiascend.com www.hiascend.com
+    pytorch.org www.mindspore.cn modelscope.cn www.modelscope.cn docs.vllm.ai onnx.ai
     """.split()  # noqa: SIM905
 )
 # A user or a host of such a name is hidden where it is seen to be one, but the word is not.
@@ -92,7 +98,7 @@ class Redactor:
         self.know("user", os.environ.get("USER", ""))
 
     def __call__(self, text: str) -> str:
-        text = edited(text, secrets_in(text))
+        text = mask(text)
         self.learn(text)
         return edited(text, self.edits(text))
 
@@ -105,11 +111,10 @@ class Redactor:
             if kind == "host" and re.match(r"[a-z][\w-]*\d[\w-]*\.", name):
                 self.know(kind, name.partition(".")[0])
 
-    def learn(self, text: str) -> list[Edit]:
+    def learn(self, text: str) -> None:
         for start, end, kind in _by_form(text):
             if kind in ("user", "host", "ip"):
                 self.know(kind, text[start:end])
-        return []
 
     def edits(self, text: str) -> list[Edit]:
         found: list[tuple[int, int, str]] = []
@@ -137,19 +142,14 @@ class Redactor:
         return self._placeholders[key]
 
 
-def redacted(report: Report, beside: Value) -> tuple[Report, Value]:
-    """The report and whatever is shown beside it, with the same placeholders in both."""
-    redactor = Redactor()
-    hosts = [rank.host for rank in report.ranks]
-    whole = masked((report, beside))
-    rewritten(whole, redactor.learn)
+def redacted(result: Value, hosts: Iterable[str] = ()) -> Value:
+    """Any result, with the same placeholders throughout. `hosts` are names known to be hosts."""
+    redactor, result = Redactor(), masked(result)
+    for text in texts_in(result):
+        redactor.learn(text)
     for host in hosts:
         redactor.know("host", host)
-    return rewritten(whole, redactor.edits)
-
-
-def redact_report(report: Report) -> Report:
-    return redacted(report, None)[0]
+    return rewritten(result, redactor.edits)
 
 
 def _by_form(text: str) -> Iterator[tuple[int, int, str]]:
@@ -163,7 +163,7 @@ def _by_form(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _is_private(kind: str, name: str, before: str) -> bool:
     if kind != "ip":
-        return name.lower() not in _PUBLIC and not (kind != "user" and _SOURCE_FILE.search(name))
+        return name.lower() not in _PUBLIC and not (kind == "host" and _NO_HOST.search(name))
     try:
         address = ipaddress.ip_address(name)
     except ValueError:
@@ -174,6 +174,6 @@ def _is_private(kind: str, name: str, before: str) -> bool:
         return bool(re.search(r"\d", name)) and (len(name) > 6 or name.startswith("f"))
     if _AFTER_VERSION.search(before):
         return address.is_private and not name.startswith("0.") and "version" not in before.lower()
-    # Versions are small numbers, and few machines have a public address that starts with one.
-    looks_like_version = address.packed[0] < 10 and max(address.packed[1:3]) < 10
-    return not looks_like_version or bool(_AFTER_ADDRESS.search(before))
+    # Few machines have an address such as 8.0.0.1, and many releases have such a number.
+    like_version = address.packed[0] < 10 and 0 in address.packed and max(address.packed) < 100
+    return not like_version or bool(_AFTER_ADDRESS.search(before))

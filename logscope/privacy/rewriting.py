@@ -33,6 +33,13 @@ def rewritten(value: Value, editor: Editor) -> Value:
     return result
 
 
+def texts_in(value: object) -> list[str]:
+    """Each distinct text that `rewritten` would offer to its editor."""
+    texts: dict[str, Sequence[Edit]] = {}
+    rewritten(value, lambda text: texts.setdefault(text, ()))
+    return list(texts)
+
+
 def _rewrite(value: Any, editor: Editor) -> Any:
     if isinstance(value, str):
         return edited(value, editor(value))

@@ -9,12 +9,13 @@ from rich.text import Text
 from logscope.language import Language, say
 from logscope.opmatch.maps import Model
 from logscope.opmatch.results import Candidate, Diff, Failure
-from logscope.opmatch.table import Row, State, side_by_side
+from logscope.opmatch.table import Row, State, beside_closest
 from logscope.opmatch.wording import headline, reason
+from logscope.privacy.secrets import mask
 from logscope.render.layout import paragraph, printable
 
 # The mark says what the colour does.
-_LOOKS: dict[State, tuple[str, str]] = {
+LOOKS: dict[State, tuple[str, str]] = {
     "fatal": ("X", "bold red"),
     "suspect": ("?", "bold yellow"),
     "harmless": ("~", "dim"),
@@ -37,10 +38,10 @@ def comparison_table(rows: list[Row], language: Language, only_differences: bool
             continue
         group, name = row.group, row.where[5:-1] if row.field == "attr" else row.field
         if group != heading:
-            table.add_row("", Text(heading := group, "bold"))
-        mark, style = _LOOKS[row.state]
+            table.add_row("", Text(printable(heading := group), "bold"))
+        mark, style = LOOKS[row.state]
         cells = (mark, name if group == "op" else f"  {name}", row.loaded, row.executed)
-        table.add_row(*(Text(printable(cell), style) for cell in cells))
+        table.add_row(*(Text(printable(mask(cell)), style) for cell in cells))
     return table
 
 
@@ -57,7 +58,7 @@ def closeness(candidate: Candidate, language: Language) -> str:
 
 
 def wrapped(label: str, text: str, width: int, style: str = "", lead: str = "bold") -> Text:
-    rows = paragraph([(f"{label}: ", lead)] if label else [], text, style, width, 2)
+    rows = paragraph([(f"{label}: ", lead)] if label else [], mask(text), style, width, 2)
     return Text("\n").join(Text.assemble(*row) for row in rows)
 
 
@@ -106,8 +107,7 @@ def _one_failure(
         name, kind = model_name(closest.model, language), closeness(closest, language)
         yield wrapped("", say("diff.closest", language, path=name, map=kind), width)
         yield _place(*closest.location)
-    if failure.call:
-        rows = side_by_side(closest.model if closest else None, failure.call, failure.differences)
+    if rows := beside_closest(failure):
         yield from ("", comparison_table(rows, language))
         yield from (Text(say("diff.legend", language), "dim"), "")
     yield from advice(failure, language, width)
@@ -121,5 +121,5 @@ def _one_failure(
 
 def _place(file: str, line: int | None) -> Text:
     return Text.assemble(
-        ("  --> ", "bold blue"), f"{printable(file)}:{line}", overflow="ignore", no_wrap=True
+        ("  --> ", "bold blue"), f"{printable(mask(file))}:{line}", overflow="ignore", no_wrap=True
     )

@@ -1,6 +1,9 @@
 """A result as JSON."""
 
 import json
+import re
+
+from logscope.render.layout import CI_COMMAND
 
 _ONE_LINE = json.JSONEncoder(ensure_ascii=False)
 
@@ -15,6 +18,8 @@ def json_line(result: object) -> str:
 
 
 def _escaped(line: str) -> str:
+    if "##" in line:
+        line = re.sub(CI_COMMAND, r"#\\u0023", line)
     # JSON leaves C1 controls and direction overrides raw, and a terminal would obey them.
     if line.isprintable():
         return line

@@ -7,6 +7,9 @@ from rich.cells import cell_len
 Segment = tuple[str, str]  # text, style
 Row = list[Segment]
 
+# GitHub Actions obeys `##[` anywhere in a line, Azure `##vso[`, and TeamCity `##teamcity[`.
+CI_COMMAND = r"##(?=[A-Za-z]*\[)"
+
 _CLOSING = "，。；：、）！？"
 # A word, a run of spaces, or one wide character (which may end a line) with its punctuation.
 _TOKEN = rf"[!-~]+[{_CLOSING}]*| +|（?[^!-~ ][{_CLOSING}]*"
@@ -14,10 +17,21 @@ _COMMAND = r"`[^`]{1,%d}`[!-/:-@]*[" + _CLOSING + "]*|"
 
 
 def printable(text: str) -> str:
-    """The same length as `text`, with controls and direction overrides replaced."""
+    """The same length as `text`, with controls, direction overrides and `##[` replaced."""
+    if "##" in text:
+        text = re.sub(CI_COMMAND, "# ", text)
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+def inert(row: Row) -> Row:
+    """GitHub Actions obeys a line that starts with `::`, however far it is indented."""
+    if not "".join(text for text, _ in row).lstrip().startswith("::"):
+        return row
+    at = next(index for index, (text, _) in enumerate(row) if ":" in text)
+    text, style = row[at]
+    return [*row[:at], (text.replace(":", ": ", 1), style), *row[at + 1 :]]
 
 
 def break_lines(text: str, width: int, first_width: int | None = None) -> list[tuple[int, int]]:

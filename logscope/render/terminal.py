@@ -7,18 +7,18 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
-from logscope.render.layout import Row
+from logscope.render.layout import Row, inert
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress
 
-_NARROWEST, _WIDEST = 40, 100
+_NARROWEST, WIDEST = 40, 100
 _SECONDS_BEFORE_BAR = 0.5
 
 
 def terminal_width() -> int:
-    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
+    return max(_NARROWEST, min(shutil.get_terminal_size().columns, WIDEST))
 
 
 def write(rows: list[Row], stream: TextIO) -> None:
@@ -28,7 +28,7 @@ def write(rows: list[Row], stream: TextIO) -> None:
         from rich.console import Console
         from rich.text import Text
 
-        text = Text("\n").join(Text.assemble(*row) for row in rows)
+        text = Text("\n").join(Text.assemble(*inert(row)) for row in rows)
         Console(file=stream, soft_wrap=True).print(text)
     else:
         stream.write(as_text(rows))
@@ -36,7 +36,7 @@ def write(rows: list[Row], stream: TextIO) -> None:
 
 
 def as_text(rows: list[Row]) -> str:
-    return "".join("".join(text for text, _ in row).rstrip() + "\n" for row in rows)
+    return "".join("".join(text for text, _ in inert(row)).rstrip() + "\n" for row in rows)
 
 
 def draw(parts: "Iterable[RenderableType]") -> None:
@@ -47,7 +47,7 @@ def draw(parts: "Iterable[RenderableType]") -> None:
     with console.capture() as captured:  # Rich would end the program at a closed pipe
         for part in parts:
             console.print(part, crop=False)
-    sys.stdout.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+    sys.stdout.write(as_text([[(line, "")] for line in captured.get().splitlines()]))
 
 
 class ProgressBar:

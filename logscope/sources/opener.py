@@ -203,13 +203,17 @@ class Opener:
         record.unread |= unread
 
 
+def stream_name(stream: IO[bytes]) -> str:
+    name = getattr(stream, "name", None)
+    return name if isinstance(name, str) else "-"
+
+
 def _plan(
     target: Target, seen: set[tuple[int, int]]
 ) -> Iterator[tuple[Entry, bool, IO[bytes] | None]]:
     """What a target stands for: (entry, whether the user named it, the stream if it is open)."""
     if not isinstance(target, str | os.PathLike):
-        name = getattr(target, "name", None)
-        yield Entry(name if isinstance(name, str) else "-"), True, target
+        yield Entry(stream_name(target)), True, target
         return
     path = os.fspath(target)
     if path != "-" and os.path.isdir(path):

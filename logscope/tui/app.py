@@ -15,6 +15,7 @@ from logscope.opmatch.browse import Browser, Caller, Pair
 from logscope.opmatch.maps import Model
 from logscope.opmatch.results import Diff
 from logscope.opmatch.table import side_by_side
+from logscope.privacy.secrets import mask
 from logscope.render import comparison
 from logscope.render.layout import printable
 from logscope.tui.labels import pair_label, subject_label
@@ -191,6 +192,6 @@ class DiffApp(App[None]):
     def action_raw(self) -> None:
         text = Text()
         for entry in self._pairs.picked.lines if self._pairs.picked else []:
-            text.append(f"{printable(entry.file)}:{entry.line}\n", "bold")
-            text.append(f"{printable(entry.text)}\n\n")
+            text.append(f"{printable(mask(entry.file))}:{entry.line}\n", "bold")
+            text.append(f"{printable(mask(entry.text))}\n\n")
         self.push_screen(Reading(text, self._say("key-back")))

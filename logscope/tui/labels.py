@@ -6,6 +6,7 @@ from logscope.opmatch.maps import Model
 from logscope.opmatch.refusals import is_compile
 from logscope.opmatch.values import field_texts
 from logscope.parse.descriptors import Op
+from logscope.privacy.secrets import mask
 from logscope.render.comparison import closeness, model_name
 
 
@@ -31,7 +32,7 @@ def subject_label(subject: Caller | Model, language: Language) -> str:
 def pair_label(pair: Pair, by_model: bool, language: Language) -> str:
     if not (pair.caller and (candidate := pair.candidate)):
         return say("diff.nothing-here", language)
-    name = model_name(candidate.model, language).rpartition("/")[2]
+    name = mask(model_name(candidate.model, language)).rpartition("/")[2]
     other = name if by_model else subject_label(pair.caller, language)
     other = other.strip()
     return f"{closeness(candidate, language)}: {other}" if pair.caller.lookup.call else other

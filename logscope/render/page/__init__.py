@@ -1,0 +1,53 @@
+"""A report as one HTML file, which runs no script and asks for nothing else."""
+
+import base64
+import hashlib
+from functools import partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from logscope import __version__
+from logscope.findings import Evidence, Report
+from logscope.language import Language, say
+from logscope.render.comparison import LOOKS
+from logscope.render.layout import printable
+from logscope.render.page.listing import listings
+from logscope.render.page.picture import picture_of
+from logscope.render.prose import code_spans, place, remarks, verdict
+
+_OPEN_AT_FIRST = 3
+
+
+def to_html(report: Report, context: list[Evidence], language: Language) -> str:
+    environment = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    style = environment.get_template("report.css").render()
+    return environment.get_template("report.html").render(
+        report=report,
+        language=language,
+        version=__version__,
+        style=Markup(style),
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        verdict=verdict(report, language),
+        opened=min(len(report.errors or report.findings), _OPEN_AT_FIRST),
+        picture=picture_of(report, language),
+        context={(line.file, line.line): line.text for line in context},
+        looks=LOOKS,
+        say=partial(say, language=language),
+        remarks=partial(remarks, language=language, folded_listed=True),
+        listings=listings,
+        code_spans=code_spans,
+        place=place,
+    )
+
+
+def _as_text(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -1,0 +1,59 @@
+"""Set a finding's lines among their neighbours."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from logscope.context import LINES_AROUND
+from logscope.findings import Evidence
+from logscope.render.layout import printable
+
+_LONGEST_NEIGHBOUR = 400
+_CUT = " …"
+
+
+class Listed(NamedTuple):
+    kind: Literal["quoted", "context", "gap"]
+    number: int | None
+    pieces: list[tuple[str, bool]]  # text, and whether it is marked
+
+
+def listings(
+    lines: list[Evidence], context: Mapping[tuple[str, int | None], str]
+) -> dict[str, list[Listed]]:
+    """The rows to show of each file."""
+    files = dict.fromkeys(line.file for line in lines)
+    return {
+        file: list(_rows(file, [line for line in lines if line.file == file], context))
+        for file in files
+    }
+
+
+def _rows(
+    file: str, quoted: list[Evidence], context: Mapping[tuple[str, int | None], str]
+) -> Iterator[Listed]:
+    numbers = {line.line for line in quoted if line.line}
+    near = {n + step for n in numbers for step in range(-LINES_AROUND, LINES_AROUND + 1)} - numbers
+    rows = [Listed("quoted", line.line, _marked(line)) for line in quoted]
+    rows += (_neighbour(n, context[file, n]) for n in near if (file, n) in context)
+    previous = None
+    for row in sorted(rows, key=lambda row: row.number or 0):
+        if previous and row.number and row.number > previous + 1:
+            yield Listed("gap", None, [])
+        previous = row.number
+        yield row
+
+
+def _neighbour(number: int, text: str) -> Listed:
+    if len(text) > _LONGEST_NEIGHBOUR:
+        text = text[:_LONGEST_NEIGHBOUR] + _CUT
+    return Listed("context", number, [(text, False)])
+
+
+def _marked(line: Evidence) -> list[tuple[str, bool]]:
+    text, at = printable(line.text), 0
+    pieces: list[tuple[str, bool]] = []
+    for start, end in sorted(line.marks):
+        if at <= start < end:
+            pieces += [(text[at:start], False), (text[start:end], True)]
+            at = end
+    return [*pieces, (text[at:], False)]
