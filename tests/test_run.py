@@ -46,6 +46,12 @@ def test_a_failure_is_explained_on_stderr_even_after_binary_output():
     assert b"error[library-not-found]" in err
 
 
+def test_the_page_shows_the_console_around_the_cause(tmp_path):
+    child = sh('echo just before; cat "$0"; exit 7', LOADER)
+    assert supervised(child, "-o", tmp_path / "r.html")[0] == 7
+    assert "just before" in (tmp_path / "r.html").read_text("utf-8")
+
+
 def test_streams_that_share_a_file_keep_their_order():
     child = sh("for i in $(seq 500); do echo o$i; echo e$i >&2; done")
     _, out, _ = supervised(child, stderr=subprocess.STDOUT)

@@ -41,6 +41,12 @@ def test_everything_passes_through(data, options, status, said):
     assert said in err
 
 
+def test_the_page_reads_the_input_again_without_passing_it_twice(tmp_path):
+    data = LOG.replace(b"E19010", b"just before\nE19010", 1)
+    assert finish(tee("-o", tmp_path / "r.html"), data)[:2] == (1, data)
+    assert "just before" in (tmp_path / "r.html").read_text("utf-8")
+
+
 def test_it_is_live_and_the_report_goes_to_stderr():
     process = tee("--format", "json")
     process.stdin.write(b"50%")
