@@ -11,10 +11,10 @@ from logscope.findings import Evidence, Report
 from logscope.privacy.secrets import mask_lines
 from logscope.sources import Opener, Source, Target
 from logscope.sources.opener import stream_name
+from logscope.sources.text import COLOUR
 
 LINES_AROUND = 3
 _MOST_BYTES = 16384
-_COLOUR = r"\x1b\[[0-?]*[@-~]"
 
 
 def lines_around(report: Report, targets: Sequence[Target], encoding: str) -> list[Evidence]:
@@ -78,7 +78,7 @@ def _pick(chunks: Iterator[bytes], wanted: set[int]) -> dict[int, str]:
     if not lines.get(number):  # what follows the final newline is no line
         lines.pop(number, None)
     return {
-        n: re.sub(_COLOUR, "", line.decode("utf-8-sig", "replace")).rstrip()
+        n: re.sub(COLOUR, "", line.decode("utf-8-sig", "replace")).rstrip()
         for n, line in lines.items()
     }
 

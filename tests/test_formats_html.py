@@ -181,6 +181,12 @@ def test_the_page_works_without_scripts(visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
 
+def test_a_figure_keeps_its_columns(visit):
+    report, figure = explain(LOG), ["x  [1, 3]", "  |", "  Relu <r>"]
+    report = replace(report, findings=[replace(report.findings[0], figure=figure)])
+    assert visit(to_html(report, [], "en")).locator(".figure").inner_text().splitlines() == figure
+
+
 def test_a_hostile_log_is_text_in_the_browser(visit):
     attack = "</samp></title><script>alert(1)</script><img src=x onerror=alert(2)>"
     text = run("explain", "--format", "html", stdin=f"{attack}\nValueError: `{attack}`\n").stdout

@@ -8,6 +8,7 @@ import webencodings
 from logscope.findings import Evidence
 from logscope.running.spool import Spool
 from logscope.sources.chunks import Chunks, as_file
+from logscope.sources.text import COLOUR
 
 CONSOLE = "<console>"
 
@@ -15,7 +16,6 @@ _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\x1b"))
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _OPENING_BYTES = 1 << 16
 _LAST_LINES, _LAST_BYTES = 3, 1 << 14
-_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 
 
 def open_console(spool: Spool) -> IO[bytes]:
@@ -36,7 +36,7 @@ def last_lines(spool: Spool, encoding: str) -> list[Evidence]:
     """As they stood on the screen."""
     first, lines = spool.last_lines(_LAST_BYTES)
     codec = webencodings.lookup(encoding) or webencodings.UTF8
-    texts = (re.sub(_COLOUR, "", webencodings.decode(line, codec)[0]).rstrip() for line in lines)
+    texts = (re.sub(COLOUR, "", webencodings.decode(line, codec)[0]).rstrip() for line in lines)
     shown = enumerate((text.rpartition("\r")[2] for text in texts), first)
     quoted = [Evidence(CONSOLE, number, text, (0, len(text))) for number, text in shown if text]
     return quoted[-_LAST_LINES:]

@@ -6,6 +6,8 @@ from logscope.errors import UsageError
 from logscope.language import Language, say
 from logscope.sources.chunks import Chunks
 
+COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\a\b\t\n\v\f\r\x1b"))
 _MOST_CONTROL_SHARE = 0.02
 
