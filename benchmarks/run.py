@@ -1,4 +1,4 @@
-"""Time `logscope explain` beside grep and ripgrep, on logs made here.
+"""Time logscope beside grep and ripgrep, on logs made here.
 
     .venv/bin/python benchmarks/run.py [--mb 1000] [--seed 1]
 
@@ -6,71 +6,154 @@ A time counts only if the planted cause is found. Each figure is the median of t
 """
 
 import argparse
-import os
 import random
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+import inputs
+
 LOGSCOPE = Path(sys.executable).with_name("logscope")
-PLOG_NAME = "plog-5120_20260309213000000.log"
-FAULT = (FIXTURES / "plog-kernel-fault.log").read_text(encoding="utf-8")
-WORDS = ["stream", "graph", "node", "kernel", "tensor", "model", "launch", "load", "success"]
+RIVALS = {"grep": "grep -rniE 'error|fail'", "rg": "rg -n -i -e error -e fail"}
+KERNEL = "ScatterAdd"
+# A child's peak memory starts from its parent's, so a small process of its own starts each one.
+LAUNCHER = (
+    "import os, subprocess, sys, time; start = time.perf_counter();"
+    "usage = os.wait4(subprocess.Popen(sys.argv[1], shell=True).pid, 0)[2];"
+    "print(time.perf_counter() - start, usage.ru_maxrss / 1024, file=open(sys.argv[2], 'w'))"
+)
 
 
-def healthy_records(rng: random.Random) -> str:
-    def record() -> str:
-        level, tail = ("WARNING", " failed") if rng.random() < 0.01 else ("INFO", "")
-        text = " ".join(f"{rng.choice(WORDS)}={rng.getrandbits(16)}" for _ in range(7))
-        stamp = f"2026-03-09-21:30:00.{rng.randrange(1000):03}.000"
-        return f"[{level}] GE(5120,python3):{stamp} [graph.cc:100]5120 Run:{text}{tail}\n"
-
-    return "".join(record() for _ in range(20_000))
-
-
-def healthy_console(rng: random.Random) -> str:
-    lines = rng.choices((FIXTURES / "healthy-ci.log").read_text("utf-8").splitlines(), k=20_000)
-    return "".join(f"2026-03-04T05:06:07.{n:07}Z {line}\n" for n, line in enumerate(lines))
-
-
-def write_log(path: Path, filler: str, megabytes: float) -> Path:
-    """`filler` repeated, with the fault in the middle."""
-    copies = max(2, round(megabytes * 1e6 / len(filler)))
-    path.parent.mkdir(exist_ok=True)
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(FAULT + filler if n == copies // 2 else filler for n in range(copies))
-    return path
-
-
-def measure(command: str, must_print: bytes = b"") -> tuple[float, float]:
+def measure(command: str, must_print: str = "") -> tuple[float, float]:
     """Seconds and peak megabytes. The output is read, since grep stops early on /dev/null."""
     runs = []
     for _ in range(3):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, shell=True, stdout=subprocess.PIPE)
-        assert process.stdout
-        if must_print not in process.stdout.read(1 << 16):
-            raise SystemExit(f"{command} did not print {must_print!r}")
-        while process.stdout.read(1 << 20):
-            pass
-        usage = os.wait4(process.pid, 0)[2]
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+        with tempfile.NamedTemporaryFile("r") as figures:
+            launch = [sys.executable, "-S", "-c", LAUNCHER, command, figures.name]
+            with subprocess.Popen(launch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
+                assert run.stdout
+                head = tail = run.stdout.read(1 << 20)
+                while chunk := run.stdout.read(1 << 20):
+                    tail = tail[-(1 << 16) :] + chunk
+            if must_print.encode() not in head + tail:
+                raise SystemExit(f"{command} did not print {must_print!r}")
+            runs.append([float(figure) for figure in figures.read().split()])
     return statistics.median(seconds for seconds, _ in runs), max(peak for _, peak in runs)
 
 
-def race(name: str, template: str) -> None:
-    seconds, peak = measure(template.format(f"{LOGSCOPE} explain"), b"ScatterAdd")
-    rivals = {"grep": "grep -rniE 'error|fail'", "rg": "rg -n -i -e error -e fail"}
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def race(name: str, path: Path, template: str = "{tool} {path}", cause: str = KERNEL) -> None:
+    seconds, peak = measure(template.format(tool=f"{LOGSCOPE} explain", path=path), cause)
     ratios = (
-        f"{seconds / measure(template.format(command))[0]:.2f}x" if shutil.which(tool) else "-"
-        for tool, command in rivals.items()
+        f"{seconds / measure(template.format(tool=command, path=path))[0]:.2f}x"
+        if shutil.which(tool)
+        else "-"
+        for tool, command in RIVALS.items()
     )
-    print(f"| {name} | {seconds:.2f} s | {' | '.join(ratios)} | {peak:.0f} MB |", flush=True)
+    row(name, f"{seconds:.2f} s", *ratios, f"{peak:.0f} MB")
+
+
+def race_inputs(folder: Path, rng: random.Random, size: float) -> Path:
+    """Returns a large plog."""
+    heading("`explain` on", "Time", "of grep's", "of ripgrep's", "Peak memory")
+    records = inputs.healthy_records(rng)
+    race("A 10-line log", inputs.SMALL)
+    tenth = inputs.write_log(folder / "tenth" / inputs.PLOG_NAME, records, size / 10)
+    race(f"A plog, {size / 10:g} MB", tenth)
+    plog = inputs.write_log(folder / inputs.PLOG_NAME, records, size)
+    race(f"A plog, {size:g} MB", plog)
+    (renamed := folder / "renamed.log").hardlink_to(plog)
+    race("The same under another name", renamed)
+    race("The same through a pipe", plog, "cat {path} | {tool} -")
+    for name, filler, share in (
+        ('A console full of harmless "error" words', inputs.healthy_console(rng), 10),
+        ("Every line an ERROR", inputs.error_flood(), 5),
+        ("Nothing but tracebacks", inputs.tracebacks(rng), 200),
+    ):
+        race(
+            f"{name}, {size / share:g} MB", inputs.write_log(folder / "a.log", filler, size / share)
+        )
+    race("10,000 files", inputs.many_files(folder / "files", rng, 10_000))
+    race("1,024 ranks", inputs.many_ranks(folder / "job", rng, 1024), cause="it began on rank")
+    race("100,000 distinct errors", inputs.distinct_errors(folder / "a.log", rng, 100_000))
+    models = inputs.op_models(folder / "ops.log", rng, 20_000, 100_000)
+    race("20,000 op models, 100,000 calls", models, cause="ops/20.om")
+
+    heading(f"`explain` on {size / 10:g} MB, packed", "Time", "of `gzip -dc`'s", "Peak memory")
+    subprocess.run(
+        f"gzip -k {tenth}; tar czf {folder}/a.tgz -C {tenth.parent} {tenth.name}", shell=True
+    )
+    for name, path in (("gz", f"{tenth}.gz"), ("tar.gz", f"{folder}/a.tgz")):
+        seconds, peak = measure(f"{LOGSCOPE} explain {path}", KERNEL)
+        row(
+            name,
+            f"{seconds:.2f} s",
+            f"{seconds / measure(f'gzip -dc {path}')[0]:.2f}x",
+            f"{peak:.0f} MB",
+        )
+    return plog
+
+
+def time_interfaces(folder: Path, rng: random.Random, plog: Path) -> None:
+    """Each against `explain` on the same input."""
+    heading("Interface", "Small log", "of `explain`'s", "Large plog", "of `explain`'s")
+    python = f'{sys.executable} -c "import logscope; print(logscope.{{}})"'
+    formats = ("json", "markdown", "github", "junit", "html")
+    interfaces = [
+        *((f"explain --format {name}", KERNEL) for name in formats),
+        *((name, KERNEL) for name in ("explain --redact", "events --level error", "triage")),
+        *(("events --format digest", KERNEL), ("diff", "no refused call")),
+    ]
+    commands = {f"`{name}`": (f"{LOGSCOPE} {name} {{}}", said) for name, said in interfaces}
+    commands["`explain --tee`"] = f"cat {{}} | {LOGSCOPE} explain --tee", "help: "
+    commands["`run`"] = f"{LOGSCOPE} run -- sh -c 'cat {{}}; exit 1'", "failed"
+    for name, call, said in (
+        ("explain", "explain('{}').findings", KERNEL),
+        ("diff", "diff('{}').status", "ok"),
+        ("events", "events('{}', level='error').to_csv()", KERNEL),
+    ):
+        commands[f"`logscope.{name}()`"] = python.format(call), said
+    paths = inputs.SMALL, plog
+    bases = [measure(f"{LOGSCOPE} explain {path}")[0] for path in paths]
+    for name, (template, said) in commands.items():
+        times = [measure(template.format(path), said)[0] for path in paths]
+        row(
+            name,
+            *(
+                text
+                for t, base in zip(times, bases, strict=True)
+                for text in (f"{t:.2f} s", f"{t / base:.1f}x")
+            ),
+        )
+
+    heading("Command", "Time", "of a small `explain`'s")
+    logs = inputs.small_logs(folder / "runs", rng, 1000)
+    for name, arguments, said in (
+        ("`code 507035`", "code 507035", "0x715005e"),
+        ("`code --search`", "code --search memory", "207001"),
+        ("`triage` of 1,000 small logs", f"triage {logs}/*", "problems"),
+        ("`diff` of 20,000 op models", f"diff {folder}/ops.log", "ops/20.om"),
+        ("`singleop --op`", "singleop --op Concat", "concat_dim"),
+        (
+            "`singleop` into `check`",
+            f"singleop --op Add -o {folder}/op.json; {LOGSCOPE} check {folder}/op.json",
+            "",
+        ),
+    ):
+        seconds = measure(f"{LOGSCOPE} {arguments}", said)[0]
+        row(name, f"{seconds:.2f} s", f"{seconds / bases[0]:.1f}x")
 
 
 def main() -> None:
@@ -78,23 +161,12 @@ def main() -> None:
     parser.add_argument("--mb", type=float, default=1000, help="size of the large plog")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    rng, size = random.Random(options.seed), options.mb
-    records = healthy_records(rng)
-    storm = "".join(line for line in FAULT.splitlines(True) if line.startswith("[ERROR]")) * 1000
-
-    print("| Input | logscope | of grep's time | of ripgrep's | Peak memory |\n" + "|---" * 5 + "|")
-    race("A 10-line log", f"{{}} {FIXTURES / 'plog-kernel-fault.log'}")
+    rng = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        plog = write_log(folder / PLOG_NAME, records, size)
-        race(f"A plog, {size:g} MB", f"{{}} {plog}")
-        renamed = plog.rename(folder / "renamed.log")
-        race("The same under another name", f"{{}} {renamed}")
-        race("The same through a pipe", f"cat {renamed} | {{}} -")
-        console = write_log(folder / "ci.log", healthy_console(rng), size / 10)
-        race(f'A console full of harmless "error" words, {size / 10:g} MB', f"{{}} {console}")
-        flood = write_log(folder / "storm" / PLOG_NAME, storm, size / 5)
-        race(f"Every line an ERROR, {size / 5:g} MB", f"{{}} {flood}")
+        plog = race_inputs(Path(scratch), rng, options.mb)
+        time_interfaces(Path(scratch), rng, plog)
+    print(flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("model.py")], check=True)
 
 
 if __name__ == "__main__":

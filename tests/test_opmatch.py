@@ -391,6 +391,14 @@ def test_a_pasted_pair_is_judged_by_the_replay(paste):
     ).failures
 
 
+def test_lines_parted_by_carriage_returns_or_no_break_spaces():
+    log = str(refused(op(), one(dtype=0)))
+    assert verdict(log.replace("\n", "\r")) == ["input[0] DataType"]
+    assert verdict(log.replace(" = ", "\xa0=\xa0").replace("aclOp\xa0", "aclOp ")) == [
+        "input[0] DataType"
+    ]
+
+
 def test_a_report_on_the_console_is_not_a_second_failure():
     report = (
         "EH9999: [Match][OpModel]MatchOpModel opName = Add fail from static map or dynamic map.\n"

@@ -4,6 +4,8 @@ Every start imports each command's module, so those import what they need inside
 """
 
 import io
+import os
+import signal
 import sys
 from typing import Annotated
 
@@ -50,6 +52,12 @@ def global_options(
 
 
 def run() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # the shell closed it
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    # CI cancels a job with SIGTERM, which by default would leave a half-written file behind.
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

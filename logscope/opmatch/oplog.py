@@ -36,7 +36,8 @@ class OpLog:
 
     def see(self, place: Place) -> None:
         text = place.text
-        escaped = text.count("\\n") > 1  # a whole log in one field of another
+        # A whole log in one field of another, or with only carriage returns between its lines.
+        escaped = text.count("\\n") > 1 or "\r" in text
         lines = [line for write in unwrap(text) for line in write] if escaped else []
         for one in place.unfolded(lines, self.triggers) if escaped else [place]:
             self.gathered.see(one)

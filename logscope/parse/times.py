@@ -18,7 +18,7 @@ def _whole_seconds(time: str) -> float:
 
 def seconds(time: str) -> float:
     fraction = time[20:23] + time[24:27]
-    return _whole_seconds(time[:19]) + (int(fraction) / 1e6 if len(fraction) == 6 else 0)
+    return _whole_seconds(time[:19]) + (int(fraction) / 1e6 if fraction.isdecimal() else 0)
 
 
 def iso(time: str, shift: float = 0) -> str:

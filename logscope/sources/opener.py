@@ -159,7 +159,14 @@ class Opener:
                     yield Source(member.file, iter(()), stored.named, stored)
         except NewerDigest as error:
             self._skip(record, "newer-digest", unread=True, version=error)
-        except (ValueError, LookupError, TypeError, EOFError, RecursionError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            EOFError,
+            OverflowError,
+            RecursionError,
+        ) as error:
             self._fail(record, error, "cut")
 
     def _read(self, file: IO[bytes], record: Input) -> Chunks:
