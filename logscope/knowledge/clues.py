@@ -14,6 +14,7 @@ _RETURN_CODE = (
     r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
     r"(?: is)?[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b"
 )
+_LONG_NUMBER = re.compile(r"[0-9]{6}")
 _TBE_CODE = r"'errCode': '(E\w{5})'"
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
 # The first of these that two lines share tells whether they are about the same failure.
@@ -115,7 +116,8 @@ def _find_code(clue: Clue) -> None:
         clue.code, clue.entry = code, catalogue().for_code(code, message)
         return
     embedded = re.findall(_TBE_CODE, message) if "'errCode'" in message else []
-    for code in (*embedded, *re.findall(_RETURN_CODE, message)):
+    returned = re.findall(_RETURN_CODE, message) if _LONG_NUMBER.search(message) else []
+    for code in (*embedded, *returned):
         if not code.endswith(_GENERIC_CODES) and (entry := catalogue().for_code(code, message)):
             clue.code, clue.entry = code, entry
             return

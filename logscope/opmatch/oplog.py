@@ -37,7 +37,7 @@ class OpLog:
     def see(self, place: Place) -> None:
         text = place.text
         # A whole log in one field of another, or with only carriage returns between its lines.
-        escaped = text.count("\\n") > 1 or "\r" in text
+        escaped = text.count("\\n") > 1 or ("\r" in text and text.count("):20") > 1)
         lines = [line for write in unwrap(text) for line in write] if escaped else []
         for one in place.unfolded(lines, self.triggers) if escaped else [place]:
             self.gathered.see(one)

@@ -1,6 +1,7 @@
 """Take the stack of launcher, CI and logger prefixes off a console line."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from logscope.parse.events import Level
@@ -43,6 +44,7 @@ class Prefix(NamedTuple):
     stream: str
 
 
+@lru_cache(maxsize=1024)  # the frames of tracebacks repeat
 def read_prefix(text: str) -> Prefix:
     # A table's row only looks like a stack of container names.
     row = text.find("| ") if text.endswith("|") and text.count("|") > 3 else -1

@@ -15,6 +15,7 @@ _HEAD = re.compile(
     rf"(?:\[PID: ?(?P<pid>\d{{1,10}})\] *)?(?P<time>{TIME})? *"
     rf"(?:[\w/]*\((?P<titled>{_CODE})\): *)?"
 )
+_ANY_CODE = re.compile(_CODE)
 _SOURCE_PLACE = re.compile(r"\[FUNC:([^\[\]]*)")
 
 _LINT_CODES = ("E231", "E302", "E401", "E402", "E501", "E722")
@@ -41,7 +42,8 @@ TRIGGERS = (
 
 def parse_head(line: Event) -> tuple[str, Event] | None:
     """The text before a report's head, and the head."""
-    if not (head := _HEAD.search(line.message)):
+    may_have_one = "[PID:" in line.message or _ANY_CODE.search(line.message)  # far quicker to tell
+    if not (may_have_one and (head := _HEAD.search(line.message))):
         return None
     code = head["titled"] or head["code"] or ""
     event = line._replace(
