@@ -62,6 +62,35 @@ class Job:
             after=after,
         )
 
+    def link(self, rank, dest, src, tls="", after=130):
+        row = f"|  203.0.113.9({dest})  | 16666 | 203.0.113.8({src}) | 0 | client | time out |"
+        return self.error(rank, row + (tls and f"  {tls}  | LinkInfo"), after=after)
+
+    def heartbeat(self, rank, peer, state="Heartbeat Lost", after=1900):
+        host, device = self.place(peer)
+        return self.error(
+            rank,
+            f"Cluster Exception Location[IP/ID]:[{host}/{device}], ExceptionType:[{state} Occurred]",
+            after=after,
+        )
+
+    def join(self, ranks, name, after=10):
+        for place, rank in enumerate(ranks):
+            self.note(
+                rank,
+                f"SetupAgent rankNum[{len(ranks)}], rank[{place}], rootInfo identifier[{name}]",
+                after,
+            )
+        return self
+
+    def rename(self):
+        """Gather each process's lines in one file, under a name that CANN would not give."""
+        for path in sorted(self.folder.rglob("plog-*"), reverse=True):
+            with (path.parents[2] / f"{path.name.partition('_')[0][5:]}.txt").open("a") as file:
+                file.write(path.read_text())
+            path.unlink()
+        return self
+
     def waits(self, peers):
         for rank, peer in peers.items():
             self.wait(rank, peer)

@@ -166,6 +166,149 @@ def test_a_kernel_fault_is_tied_to_its_node_shapes_and_bits(tmp_path):
     assert "MTE" in facts["decoded_bits"]
 
 
+@pytest.mark.parametrize(
+    "odd", [("AllGather", 21, 256), ("AllReduce", 20, 256), ("AllReduce", 21, 9)]
+)
+def test_timeouts_that_name_no_peer_are_compared(tmp_path, odd):
+    job = Job(tmp_path)
+    for rank in range(4):
+        op, index, count = odd if rank == 2 else ("AllReduce", 21, 256)
+        job.error(
+            rank,
+            f"Task run failed, base information is streamID:[2], taskID[8], tag[{op}_{job.name}].",
+            f"Task run failed, opData information is deviceId[0], index[{index}], count[{count}].",
+        )
+    assert verdict(job) == ("ranks-diverged", [2])
+
+
+@pytest.mark.parametrize(("index", "roots"), [(3, [3]), (4, [])])
+def test_a_rings_tail_differs_only_if_it_has_not_run_ahead(tmp_path, index, roots):
+    job = Job(tmp_path).waits({0: 1, 1: 2, 2: 0}).wait(3, 0, "AllGather", index)
+    assert verdict(job)[1] == roots
+
+
+@pytest.mark.parametrize("peer", [1, "local"])
+def test_a_silent_rank_comes_before_one_that_waited_for_nobody(tmp_path, peer):
+    job = Job(tmp_path).waits({0: peer, 1: "local"}).wait(3, "local", index=4)
+    assert verdict(job) == ("rank-silent", [2])
+
+
+def test_the_heartbeat_settles_a_ring_unless_its_reports_are_mutual(tmp_path):
+    job = Job(tmp_path).waits(RING).heartbeat(0, 2)
+    assert verdict(job) == ("rank-lost", [2])
+    assert verdict(job.heartbeat(2, 0)) == ("ranks-in-cycle", [])
+    assert verdict(job.heartbeat(3, 1, "Stuck")) == ("rank-lost", [1])
+
+
+def test_a_rank_that_timed_out_and_left_is_not_the_lost_one(tmp_path):
+    job = Job(tmp_path).waits({0: "local", 1: "local", 3: "local"})
+    job.note(1, "rank [192.0.2.1/1]: rank [192.0.2.1/0] status[LOST] by rank [192.0.2.1/1]", 1940)
+    assert verdict(job) == ("rank-silent", [2])
+
+
+def test_a_whole_host_may_be_lost(tmp_path):
+    assert verdict(Job(tmp_path).heartbeat(0, 2).heartbeat(1, 3)) == ("rank-lost", [2, 3])
+
+
+def test_a_heartbeat_from_outside_the_job_hides_nothing(tmp_path):
+    job = Job(tmp_path).waits(dict.fromkeys((0, 1, 2), "local")).wait(3, "local", index=2)
+    assert verdict(job.heartbeat(3, 9)) == ("ranks-diverged", [3])
+
+
+def test_the_one_that_did_not_reach_the_rendezvous_when_no_server_lists_it(tmp_path):
+    job = Job(tmp_path, supplied=range(3))
+    for rank in range(3):
+        job.error(rank, "Wait timeout for sockets recv, data[0x1], size[4]")
+    assert verdict(job) == ("rank-not-supplied", [3])
+    Job(tmp_path, supplied=[3]).error(3, "topo exchange agent get socket timeout! timeout[120]")
+    assert verdict(job) == ("rank-never-joined", [3])
+
+
+def test_a_smaller_groups_rendezvous_does_not_list_the_jobs_ranks(tmp_path):
+    job = (
+        Job(tmp_path)
+        .join([2, 3], "group_name_4")
+        .error(2, f"connected rankinfo[LINE 0]: [{0:016}]")
+    )
+    assert verdict(job) == ("rank-never-joined", [3])
+
+
+def test_a_link_table_is_read_in_the_group_where_the_reporter_has_that_rank(tmp_path):
+    job = Job(tmp_path).join([2, 3], "group_name_4").link(2, dest=1, src=0)
+    assert verdict(job) == ("rank-silent", [3])
+
+
+def test_a_tls_status_in_the_link_table(tmp_path):
+    job = Job(tmp_path)
+    for rank, peer in RING.items():
+        job.link(rank, peer, rank, "DISABLE" if rank == 1 else "ENABLE")
+    assert verdict(job) == ("rank-tls-differs", [1])
+
+
+def test_a_devices_address_comes_from_its_listening_line(tmp_path):
+    job = Job(tmp_path, supplied=range(3))
+    job.note(3, f"Entry-HcclCommInitRootInfo:ranks[4], rank[3], identifier[{job.name}]")
+    job.note(3, "[Start][Nic]Listen on ip[203.0.113.4], port[16666] sucess, devPhyId[1]")
+    for rank in (0, 1):
+        job.error(rank, "cqe err status[12], time:[x], ip:[203.0.113.4]")
+    assert verdict(job) == ("rank-unreachable", [3])
+
+
+def test_event_timeouts_are_waits_only_on_several_ranks(tmp_path):
+    timeout = "event wait timeout occurred during task execution, stream_id:2, event_id=3"
+    assert verdict(Job(tmp_path / "a", 2).error(0, timeout, module="RUNTIME"))[1] == []
+    job = Job(tmp_path / "b", 3).error(0, timeout, module="RUNTIME")
+    assert verdict(job.error(2, timeout, module="RUNTIME")) == ("rank-silent", [1])
+
+
+@pytest.mark.parametrize("noisy", [[0], range(4)])
+def test_an_unknown_error_that_a_rank_outlived_blames_nobody(tmp_path, noisy):
+    job = Job(tmp_path)
+    for rank in noisy:
+        job.error(rank, "get platform info from an optional file failed", after=5, module="GE")
+    assert verdict(job.waits({0: 1, 1: 2, 3: 2})) == ("rank-silent", [2])
+
+
+def test_an_awaited_rank_with_an_unknown_error_is_not_called_silent(tmp_path):
+    job = Job(tmp_path).error(3, "Frob failed", after=60, module="GE").waits({0: 1, 1: 2, 2: 3})
+    assert verdict(job) == ("unrecognised", [3])
+
+
+def test_waits_before_a_resume_lead_nowhere(tmp_path):
+    job = Job(tmp_path, 3).waits({0: 1, 2: 1})
+    for rank in range(3):
+        job.note(rank, "HcclCommResume:success, take time:[9]us", 2000)
+    assert verdict(job.wait(0, 2, after=6000).wait(1, 2, after=6000)) == ("rank-silent", [2])
+
+
+def test_hosts_with_other_ranks_of_a_recurring_name_are_one_run(tmp_path):
+    job = Job(tmp_path, supplied=[], skews={1: 300}).join(range(4), "group_name_0").fault(0)
+    assert verdict(job)[1] == [0]
+    Job(tmp_path, supplied=[], skews={0: 900, 1: 1200}).join(range(4), "group_name_0")
+    assert logscope.explain(tmp_path).status == "ok"
+
+
+def test_without_run_logs_a_timeout_reaches_back_to_the_fault_it_waited_on(tmp_path):
+    job = Job(tmp_path, supplied=[]).fault(3).waits({0: 1, 1: 2, 2: 3})
+    assert logscope.explain(job.folder).errors[0].category == "kernel-fault"
+
+
+def test_renamed_files_of_last_weeks_job_are_left_out(tmp_path):
+    Job(tmp_path / "a", day=1).fault(0).rename()
+    assert logscope.explain(tmp_path).status == "failed"
+    Job(tmp_path / "b", day=8).rename()
+    assert logscope.explain(tmp_path).status == "ok"
+
+
+def test_a_restart_with_the_same_pids_in_the_same_files(tmp_path):
+    Job(tmp_path, day=1).fault(0).rename()
+    job = Job(tmp_path, day=2, supplied=[])
+    for rank in range(4):
+        job.note(rank, "attr init success, timeout=0ms.", module="ATRACE")
+    job = Job(tmp_path, day=2).waits({0: 1, 1: 2, 3: 2}).rename()
+    assert verdict(job) == ("rank-silent", [2])
+
+
 def waiting(rank, peer):
     return (
         f"[rank{rank}]: RuntimeError: npuSynchronizeDevice:x.cpp:1 NPU function error: aclrtSynchronizeDevice, error code is 507048\n",

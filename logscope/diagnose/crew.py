@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from logscope.diagnose.drafts import Draft, Tier
+from logscope.diagnose.episodes import LONGEST_PAUSE_SECONDS
 from logscope.diagnose.processes import Process
+from logscope.knowledge import Clue
+from logscope.parse.times import seconds
 from logscope.ranks.members import Member, settle_rank
 from logscope.ranks.roster import Roster, Writer, is_unique
 
@@ -23,6 +26,10 @@ def is_own_failure(draft: Draft) -> bool:
     if draft.tier == Tier.RULE or draft.category not in _VAGUE_CATEGORIES:
         return True
     return event.kind == "exception" and draft.tier == Tier.REASON and draft.category == "unknown"
+
+
+def _is_known(draft: Draft) -> bool:
+    return bool(draft.rule or draft.code_names_cause or draft.root.event.kind == "exception")
 
 
 class Crew:
@@ -61,11 +68,36 @@ class Crew:
                 draft.demote("ranks.resumed")
             if draft.severity == "error" and not draft.from_device:
                 self.errors[member].append(draft)
+        self._set_aside_noise()
         for member, file in self._files.items():
             self._read_errors(member)
             settle_rank(member, file)
         self._lend_ranks()
-        return self._one_job(self._merge_by_rank())
+        members = self._one_job(self._merge_by_rank())
+        self._count_timeouts_as_waits(members)
+        return members
+
+    def _set_aside_noise(self) -> None:
+        """An unknown error that one rank outlived, to wait for others, stopped no rank."""
+        noise: set[Hashable] = set()
+        for errors in self.errors.values():
+            waited = min((seconds(d.root.event.time) for d in errors if d.waits), default=0)
+            ended = ((seconds(d.last_time), d) for d in errors if not _is_known(d))
+            noise |= {d.signature for at, d in ended if 0 < at < waited - LONGEST_PAUSE_SECONDS}
+        for errors in self.errors.values():
+            for draft in [draft for draft in errors if draft.signature in noise]:
+                draft.demote("ranks.outlived")
+                errors.remove(draft)
+
+    def _count_timeouts_as_waits(self, members: list[Member]) -> None:
+        """One rank's stream or event may hang by itself; those of several wait for something."""
+        timeouts = {
+            member: [draft.root for draft in self.errors[member] if draft.category == "timeout"]
+            for member in members
+        }
+        if sum(bool(found) for found in timeouts.values()) > 1:
+            for member in members:
+                member.waits = member.waits or timeouts[member]
 
     def _read_errors(self, member: Member) -> None:
         """Its first error counts, since teardown adds more."""
@@ -79,10 +111,14 @@ class Crew:
         waited = min((position(draft) for draft in errors if draft.waits), default=None)
         early = [draft for draft in errors if waited is None or position(draft) <= waited]
         member.own = next((draft.root for draft in early if is_own_failure(draft)), None)
-        member.cascade = [clue for draft in errors for clue in draft.cascade]
+
+        def since_resumed(clues: Iterable[Clue]) -> list[Clue]:
+            return [clue for clue in clues if not "" < clue.event.time < member.identity.resumed]
+
+        member.cascade = since_resumed(clue for draft in errors for clue in draft.cascade)
         roots = [draft.root for draft in errors if draft.waits]
         waits = (clue for clue in member.cascade if clue.rule and clue.rule.waits)
-        member.waits = list(dict.fromkeys([*roots, *waits]))
+        member.waits = since_resumed(dict.fromkeys([*roots, *waits]))
         member.first_error = min(errors, key=position).root.event if errors else None
         member.on_console = bool(errors) and not any(d.root.event.module for d in errors)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from logscope.diagnose.drafts import Draft
-from logscope.diagnose.processes import find_processes
+from logscope.diagnose.processes import Process, Seat, as_process, find_processes
 from logscope.diagnose.ranking import in_order, rank
 from logscope.diagnose.reading import Reading
 from logscope.diagnose.runs import Choice, Run, split_runs
@@ -13,14 +13,16 @@ from logscope.diagnose.wording import to_finding
 from logscope.errors import UsageError
 from logscope.findings import Finding, Rank
 from logscope.language import Language, say
-from logscope.parse.times import clock
+from logscope.parse.times import clock, seconds
 from logscope.ranks.roster import is_unique
+from logscope.ranks.timeouts import DEFAULT_TIMEOUTS, TIMED_WAITS
 
 if TYPE_CHECKING:
     from logscope.opmatch.replay import Replay
     from logscope.opmatch.results import Failure
 
 _RUNS_NAMED, _PIDS_NAMED = 5, 3
+_BURST = 60  # seconds that a timeout may overrun, or its errors last
 
 
 class Verdict(NamedTuple):
@@ -31,6 +33,13 @@ class Verdict(NamedTuple):
     @property
     def failed(self) -> bool:
         return any(draft.severity == "error" for draft in self.drafts)
+
+
+def _waited(process: Process, drafts: list[Draft]) -> int:
+    """One whose log opens with a timeout had been running for at least that long."""
+    opening = (d for d in drafts if seconds(d.root.event.time) < seconds(process.first) + _BURST)
+    setting = next(filter(None, (d.rule and TIMED_WAITS.get(d.rule.id) for d in opening)), None)
+    return DEFAULT_TIMEOUTS[setting] + _BURST if setting and not process.has_start else 0
 
 
 class Diagnosis:
@@ -79,13 +88,21 @@ class Diagnosis:
     def _split(self) -> list[Run]:
         """Files named on the command line belong to no run, so they are never left out."""
         reading = self._reading
-        communicators: defaultdict[str, set[str]] = defaultdict(set)
+        seats: defaultdict[str, set[Seat]] = defaultdict(set)
         for (file, _, _), identity in reading.roster.identities.items():
-            communicators[file].update(filter(is_unique, identity.places))
-        placed = {file for process in self._processes for file in process.files} | reading.named
-        found = [process for process in self._processes if reading.named.isdisjoint(process.files)]
+            seats[file] |= {(name, *place) for name, place in identity.places.items()}
+        processes = self._processes or [
+            as_process(span)
+            for span in reading.spans.values()
+            if any(is_unique(name) for name, _, _ in seats[span.file])
+        ]
+        for process in processes:
+            process.seats = {seat for file in process.files for seat in seats[file]}
+            process.waited = _waited(process, [d for f in process.files for d in reading.drafts[f]])
+        placed = {file for process in processes for file in process.files} | reading.named
+        found = [process for process in processes if reading.named.isdisjoint(process.files)]
         loose = [span for span in reading.spans.values() if span.file not in placed]
-        return split_runs(found, communicators, loose)
+        return split_runs(found, loose)
 
     def _judge_chosen(self) -> Verdict:
         """The newest takes the files that belong to no run; the others' findings follow its own."""

@@ -21,6 +21,13 @@ class Story(NamedTuple):
     ranks: list[Rank]
 
 
+def _in_time(moment: float | None, members: list[Member]) -> bool:
+    """Whether it came before the waits ran out, as far as the clocks can tell."""
+    waits = (m.clock(m.waits[0].event.time) for m in members if m.waits and not m.own)
+    expired = min(filter(None, waits), default=None)
+    return not (moment and expired) or moment <= expired + _TOGETHER_SECONDS
+
+
 class Job:
     def __init__(self, crew: Crew, others_stopped: bool) -> None:
         self._crew = crew
@@ -54,9 +61,8 @@ class Job:
         if not failed:
             return []
         if len(times) == len(failed):
-            waits = (m.clock(m.waits[0].event.time) for m in members if m.waits and not m.own)
-            first, expired = min(times.values()), min(filter(None, waits), default=None)
-            if expired and first > expired + _TOGETHER_SECONDS:
+            first = min(times.values())
+            if not _in_time(first, members):
                 return []
             failed = [member for member in failed if times[member] <= first + _TOGETHER_SECONDS]
         return [m for m in failed if drafts[m].signature == drafts[failed[0]].signature]
@@ -83,12 +89,23 @@ class Job:
         if not found:
             waiting = (draft for draft in self._drafts if draft.waits and draft.severity == "error")
             return next(waiting, None) if len(graph.edges) > 1 else None
+        if found.rule == "rank-silent" and (spoken := self._earlier_error(found.members, graph)):
+            return spoken
         clue = Clue(found.clue.event)
         clue.rule, clue.code = checks("ranks")[found.rule], found.clue.code
         clue.facts = found.clue.facts | {"ranks": as_ranges(found.ranks)} | found.facts
         if found.rule == "ranks-in-cycle":
             clue.facts["ranks"] = as_ranges([member.rank for member in found.members])
         return Draft(clue, Tier.RULE)
+
+    def _earlier_error(self, awaited: list[Member], graph: WaitGraph) -> Draft | None:
+        """However little it says, a rank that logged one before the waits ran out is not silent."""
+        errors = ((member, draft) for member in awaited for draft in self._crew.errors[member])
+        for member, draft in errors:
+            telling = draft.tier < Tier.ECHO and not draft.follows_anything
+            if telling and _in_time(member.clock(draft.root.event.time), graph.members):
+                return draft
+        return None
 
     def _fold(
         self, lead: Draft, culprits: list[Member], roots: list[int], graph: WaitGraph

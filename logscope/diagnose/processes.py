@@ -10,6 +10,8 @@ SLACK_SECONDS = 5
 _START_UP_SECONDS = 30
 _ROTATION_BYTES = 19_000_000
 
+Seat = tuple[str, int, int]  # communicator, rank and size
+
 
 class Span(NamedTuple):
     """A file, and the times of its first and last records."""
@@ -25,9 +27,17 @@ class Process:
         self.root, self.pid, self.created = name.root, name.pid, name.created
         self.files: list[str] = []
         self.first = self.last = ""
+        self.seats: set[Seat] = set()
+        self.has_start = False  # only a file under run/ shows it
+        self.waited = 0  # seconds before its first record, if that is a timeout
+
+    @property
+    def alive_from(self) -> float:
+        return seconds(self.first) - self.waited
 
     def add(self, span: Span, name: LogName) -> None:
         self.files.append(span.file)
+        self.has_start |= name.section == "run"
         if name.on_host and span.first:  # a device keeps its own clock
             self.first = min(self.first or span.first, span.first)
             self.last = max(self.last, span.last)
@@ -72,3 +82,11 @@ def _split(files: list[tuple[LogName, Span]]) -> list[Process]:
         lives[-1].add(span, name)
         previous = span
     return lives
+
+
+def as_process(span: Span) -> Process:
+    """A file that CANN did not name."""
+    name = LogName(span.file.rpartition("/")[0], "", True, None, span.first)
+    process = Process(name)
+    process.add(span, name)
+    return process

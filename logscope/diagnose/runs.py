@@ -1,10 +1,12 @@
 """Group processes into runs, and choose among them. CANN never cleans up after a process."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
-from logscope.diagnose.processes import SLACK_SECONDS, Process, Span
+from logscope.diagnose.processes import SLACK_SECONDS, Process, Seat, Span
 from logscope.parse.times import seconds
+from logscope.ranks.roster import is_unique
+from logscope.ranks.timeouts import DEFAULT_TIMEOUTS
 
 # A log that CANN did not name may keep another clock, or another zone.
 _STRAY_SECONDS = 24 * 3600
@@ -23,6 +25,10 @@ class Run:
     def take(self, other: "Run") -> None:
         self.processes += other.processes
         self.add(other.files, other.first, other.last)
+
+    @property
+    def seats(self) -> set[Seat]:
+        return {seat for process in self.processes for seat in process.seats}
 
     @property
     def pids(self) -> list[int]:
@@ -44,17 +50,15 @@ class Choice(NamedTuple):
         return [run for run in recent if not self.pids or set(self.pids) & set(run.pids)]
 
 
-def split_runs(
-    processes: list[Process], communicators: Mapping[str, set[str]], loose: list[Span]
-) -> list[Run]:
+def split_runs(processes: list[Process], loose: list[Span]) -> list[Run]:
     """Newest first. Processes belong together if they overlap in time or share a communicator."""
     runs: list[Run] = []
-    for process in sorted((p for p in processes if p.first), key=lambda p: p.first):
-        if not runs or seconds(process.first) > seconds(runs[-1].last) + SLACK_SECONDS:
+    for process in sorted((p for p in processes if p.first), key=lambda p: p.alive_from):
+        if not runs or process.alive_from > seconds(runs[-1].last) + SLACK_SECONDS:
             runs.append(Run())
         runs[-1].processes.append(process)
         runs[-1].add(process.files, process.first, process.last)
-    runs = _join(runs, communicators)
+    runs = _join(runs)
     runs.sort(key=lambda run: run.last, reverse=True)
     for span in loose if runs else ():
         if span.last and seconds(span.last) + _STRAY_SECONDS < seconds(runs[0].first):
@@ -65,13 +69,24 @@ def split_runs(
     return sorted(runs, key=lambda run: run.last, reverse=True)
 
 
-def _join(runs: list[Run], communicators: Mapping[str, set[str]]) -> list[Run]:
+def _join(runs: list[Run]) -> list[Run]:
     joined: list[tuple[Run, set[str]]] = []
     for run in runs:
-        names = {name for file in run.files for name in communicators.get(file, ())}
+        if joined and _are_parts_of_one_job(joined[-1][0], run):
+            run.take(joined.pop()[0])
+        names = {name for name, _, _ in run.seats if is_unique(name)}
         for other, others in [pair for pair in joined if pair[1] & names] if names else ():
             joined.remove((other, others))
             run.take(other)
             names |= others
         joined.append((run, names))
     return [run for run, _ in joined]
+
+
+def _are_parts_of_one_job(earlier: Run, later: Run) -> bool:
+    """A communicator's name may recur in every job, but then so do its ranks."""
+    groups = [{(name, size) for name, _, size in run.seats if size} for run in (earlier, later)]
+    roots = [{process.root for process in run.processes} for run in (earlier, later)]
+    longest_gap = DEFAULT_TIMEOUTS["EXEC"] if roots[0] & roots[1] else _STRAY_SECONDS
+    near = seconds(later.first) - seconds(earlier.last) <= longest_gap
+    return near and bool(groups[0] & groups[1]) and earlier.seats.isdisjoint(later.seats)

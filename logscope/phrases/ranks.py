@@ -14,8 +14,12 @@ PHRASES: Phrases = {
         "共 {size} 个 rank，以下 rank 的日志没有提供：{ranks}",
     ),
     "resumed": (
-        "the process resumed its communicator after this",
-        "此后该进程已恢复通信域并继续运行",
+        "the process resumed its communicator, or was restarted, after this",
+        "此后该进程已恢复通信域或已重启，并继续运行",
+    ),
+    "outlived": (
+        "a rank that logged this went on to a later collective",
+        "有 rank 打印这条日志后仍继续运行，并进入了后续的集合通信",
     ),
     "left-out": (
         "Left out {n} other run{s} ({failed} failed{which}). "

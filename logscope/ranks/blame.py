@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from logscope.knowledge import Clue
 from logscope.ranks.members import Member
-from logscope.ranks.waits import Edge, WaitGraph, communicator_of, operation_of
+from logscope.ranks.timeouts import DEFAULT_TIMEOUTS, TIMED_WAITS
+from logscope.ranks.waits import Edge, WaitGraph, communicator_of, kind, operation_of
 
-_DEFAULT_TIMEOUTS = {"CONNECT": 120, "EXEC": 1836}
-_TIMED_WAITS = {"hccl-wait-link": "CONNECT", "hccl-wait-notify": "EXEC"}
+_SOONEST_LOST_SECONDS = 10  # the heartbeat takes 30, and clocks differ
 _ONE_SIDED = re.compile(r"(?i)send|recv|receive|alltoallv")
 
 
@@ -24,7 +24,8 @@ class Blame(NamedTuple):
 
 def blame(graph: WaitGraph) -> Blame | None:
     """From the surest sign to the weakest."""
-    steps = (_absent_at_rendezvous, _reported_lost, _end_of_waits, _odd_one_out, _silent, _unseen)
+    named = (_absent_at_rendezvous, _reported_lost, _unreachable)
+    steps = (*named, _end_of_waits, _silent, _odd_one_out, _unseen)
     return next(filter(None, (step(graph) for step in steps)), None)
 
 
@@ -33,37 +34,74 @@ def _on(rule: str, members: list[Member], clue: Clue, **facts: str) -> Blame:
     return Blame(rule, ranks, members, clue, facts)
 
 
-def _kind(clue: Clue) -> str:
-    return clue.rule.id if clue.rule else ""
-
-
 def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
     for member in graph.edges:
-        for clue in (clue for clue in member.waits if _kind(clue) == "hccl-wait-ranks-missing"):
+        for clue in (clue for clue in member.waits if kind(clue) == "hccl-wait-ranks-missing"):
+            _, name, size = member.identity.latest
             listed = re.findall(r"\d{1,9}", clue.facts.get("missing_ranks", ""))
             connected = member.identity.connected
-            unlisted = set(range(min(member.size, 1 << 20))) - connected if connected else set()
-            if ranks := sorted(set(map(int, listed)) or unlisted):
-                here = [graph.by_rank[rank] for rank in ranks if rank in graph.by_rank]
+            unlisted = set(range(min(size, 1 << 20))) - connected if connected else set()
+            ranks = sorted(set(map(int, listed)) or unlisted)
+            here = [peer for rank in ranks if (peer := graph.in_group(name, size, rank))]
+            if ranks and size >= graph.size:
                 return Blame("rank-never-joined", ranks, here, clue, {})
+            if here:  # a smaller group numbers its ranks in its own way
+                return _on("rank-never-joined", here, clue)
+    connected_ranks = _waiting_in(graph, "hccl-wait-rendezvous")
+    if connected_ranks and (cut_off := _waiting_in(graph, "hccl-wait-root-unreachable")):
+        return _on("rank-never-joined", cut_off, cut_off[0].waits[0])
+    if len(graph.missing) == 1 and len(connected_ranks) == graph.size - 1 > 1:
+        return Blame("rank-not-supplied", graph.missing, [], connected_ranks[0].waits[0], {})
     return None
 
 
+def _waiting_in(graph: WaitGraph, *kinds: str) -> list[Member]:
+    return [member for member in graph.edges if any(kind(clue) in kinds for clue in member.waits)]
+
+
 def _reported_lost(graph: WaitGraph) -> Blame | None:
-    """HCCL's heartbeat names a place, or several unanswered RoCE transfers share one."""
-    votes: defaultdict[Member, list[Clue]] = defaultdict(list)
-    for edge in graph.all_edges():
-        if edge.peer and _kind(edge.clue) == "hccl-wait-heartbeat":
-            votes[edge.peer].append(edge.clue)
-    for member in graph.members:
-        for event, host, device, _ in member.identity.heartbeats[:1]:
-            if peer := graph.at(host, device):
-                votes[peer].append(member.waits[0] if member.waits else Clue(event))
-    # A rank that gave up waiting and left is reported lost as well.
-    if lost := [peer for peer in votes if not graph.peers(peer)]:
-        peer = max(lost, key=lambda member: len(votes[member]))
-        return _on("rank-lost", [peer], min(votes[peer], key=lambda clue: not clue.rule))
-    unanswered = [edge for edge in graph.all_edges() if _kind(edge.clue) == "hccl-wait-roce"]
+    """HCCL's heartbeat names a place."""
+    reports = [
+        (edge.waiter, edge.peer, edge.clue)
+        for edge in graph.all_edges()
+        if kind(edge.clue) == "hccl-wait-heartbeat"
+    ] + [
+        (member, graph.at(host, device), Clue(event))
+        for member in graph.members
+        for event, host, device in member.identity.heartbeats[:1]
+    ]
+    ring = graph.cycle()
+    votes: defaultdict[Member, list[tuple[Member, Clue]]] = defaultdict(list)
+    for reporter, peer, clue in reports:
+        if peer and (ring or not graph.peers(peer)) and not _gave_up_before(peer, reporter, clue):
+            votes[peer].append((reporter, clue))
+
+    def weight(peer: Member) -> tuple[bool, bool, bool, int]:
+        said = " ".join(clue.event.message.lower() for _, clue in votes[peer])
+        return not peer.waits, "error cqe" in said, "stuck" in said, len(votes[peer])
+
+    most = max(map(weight, votes), default=None)
+    lost = [peer for peer in votes if weight(peer) == most]
+    # Ranks that report each other are alive, and the network between them is not.
+    if not lost or (len(lost) > 1 and lost[0].waits):
+        return None
+    clues = [
+        c if c.rule or not reporter.waits else reporter.waits[0] for reporter, c in votes[lost[0]]
+    ]
+    return _on("rank-lost", lost, min(clues, key=lambda clue: not clue.rule))
+
+
+def _gave_up_before(peer: Member, reporter: Member, report: Clue) -> bool:
+    """A rank that timed out and left is reported lost as well."""
+    if not peer.waits:
+        return False
+    left, reported = peer.clock(peer.waits[0].event.time), reporter.clock(report.event.time)
+    return left is None or reported is None or reported - left > _SOONEST_LOST_SECONDS
+
+
+def _unreachable(graph: WaitGraph) -> Blame | None:
+    """Several unanswered RoCE transfers share one peer."""
+    unanswered = [edge for edge in graph.all_edges() if kind(edge.clue) == "hccl-wait-roce"]
     pairs = {(edge.waiter, edge.peer) for edge in unanswered}
     for peer, n in Counter(peer for _, peer in pairs).most_common(1):
         if peer and n > 1 and n * 2 > len(pairs):
@@ -74,7 +112,7 @@ def _reported_lost(graph: WaitGraph) -> Blame | None:
 
 def _leads(graph: WaitGraph) -> list[Edge]:
     """One unanswered transfer says as much about the network as about its peer."""
-    return [edge for edge in graph.all_edges() if _kind(edge.clue) != "hccl-wait-roce"]
+    return [edge for edge in graph.all_edges() if kind(edge.clue) != "hccl-wait-roce"]
 
 
 def _end_of_waits(graph: WaitGraph) -> Blame | None:
@@ -85,7 +123,7 @@ def _end_of_waits(graph: WaitGraph) -> Blame | None:
     if not ends or graph.cycle():
         return None
     # It may be waiting too, in a way that names no peer; what differs about it then says more.
-    odd = _odd_one_out(graph)
+    odd = _silent(graph) or _odd_one_out(graph)
     reach = {end: sum(map(len, graph.upstream([end]))) for end in ends}
     furthest = [end for end in ends if reach[end] == max(reach.values())]
     return odd if odd and odd.ranks else _on("rank-ends-waits", furthest, furthest[0].waits[0])
@@ -93,12 +131,12 @@ def _end_of_waits(graph: WaitGraph) -> Blame | None:
 
 def _odd_one_out(graph: WaitGraph) -> Blame | None:
     ring = graph.cycle()
-    waiters = [m for m in graph.edges if any(_kind(clue) in _TIMED_WAITS for clue in m.waits)]
-    waiters += [m for m in graph.edges if _kind(m.waits[0]) == "hccl-wait-watchdog"]
+    waiters = _waiting_in(graph, *TIMED_WAITS, "hccl-wait-watchdog")
     if not ring and (len(waiters) < 2 or any(edge.peer is None for edge in graph.all_edges())):
         return None
-    communicator = Counter(map(communicator_of, ring or waiters)).most_common(1)[0][0]
-    peers = [member for member in dict.fromkeys(waiters) if communicator_of(member) == communicator]
+    group = {m: communicator_of(m) or m.identity.world for m in (*ring, *waiters)}
+    communicator = Counter(group[member] for member in ring or waiters).most_common(1)[0][0]
+    peers = [member for member in waiters if group[member] == communicator]
     found = (
         _diverged(ring, peers) or _late(ring or peers) or _other_tls(graph.members, ring + peers)
     )
@@ -118,6 +156,9 @@ def _diverged(ring: list[Member], peers: list[Member]) -> Blame | None:
     operations = {member: operation_of(member) for member in (*ring, *peers)}
     if any(_ONE_SIDED.search(operation.get("collective", "")) for operation in operations.values()):
         return None  # there, the two sides differ by design
+    # One that waits on the ring from a later collective has only run ahead.
+    furthest = max((int(operations[m].get("index", -1)) for m in ring), default=-1)
+    level = [m for m in peers if int(operations[m].get("index", furthest + 1)) <= furthest]
     for feature in ("collective", "index", "count"):
 
         def value(member: Member, feature: str = feature) -> str:
@@ -127,7 +168,7 @@ def _diverged(ring: list[Member], peers: list[Member]) -> Blame | None:
         odd = _minority(ring or peers, value)
         if odd == []:
             odd = ring if feature == "collective" else _minority(peers, value)
-        if odd:
+        if odd := odd or _minority(level, value):
             groups: defaultdict[str, list[int | None]] = defaultdict(list)
             for member in dict.fromkeys((*odd, *(ring or peers))):
                 groups[_describe(operations[member])].append(member.rank)
@@ -144,11 +185,11 @@ def _describe(operation: dict[str, str]) -> str:
 def _late(members: list[Member]) -> Blame | None:
     """One that began to wait only after the others had given up."""
     expired = {m: at for m in members if (at := m.clock(m.waits[0].event.time)) is not None}
-    setting = _TIMED_WAITS.get(_kind(members[0].waits[0])) if members else None
+    setting = TIMED_WAITS.get(kind(members[0].waits[0])) if members else None
     if not (expired and setting):
         return None
     timeouts = (m.identity.timeouts[setting] for m in members if setting in m.identity.timeouts)
-    timeout, first = next(timeouts, _DEFAULT_TIMEOUTS[setting]), min(expired.values())
+    timeout, first = next(timeouts, DEFAULT_TIMEOUTS[setting]), min(expired.values())
     late = [member for member, at in expired.items() if at - first > timeout > 0]
     if not late or len(late) * 2 > len(expired):
         return None
@@ -157,18 +198,24 @@ def _late(members: list[Member]) -> Blame | None:
 
 
 def _other_tls(members: list[Member], waiters: list[Member]) -> Blame | None:
-    odd = _minority(members, lambda member: member.identity.tls)
-    linking = [member for member in waiters if _kind(member.waits[0]) == "hccl-wait-link"]
+    odd = _minority(members, lambda member: member.identity.tls) or _minority(waiters, _tls_in_row)
+    linking = [member for member in waiters if kind(member.waits[0]) == "hccl-wait-link"]
     if not (odd and linking):
         return None
     clue = next((member.waits[0] for member in odd if member.waits), linking[0].waits[0])
     return _on("rank-tls-differs", odd, clue)
 
 
+def _tls_in_row(member: Member) -> str:
+    rows = (re.search(r"\| *(ENABLE|DISABLE) *\|", clue.event.text) for clue in member.cascade)
+    return next((row[1] for row in rows if row), "")
+
+
 def _silent(graph: WaitGraph) -> Blame | None:
-    """No line names a peer, but a few ranks logged no error at all."""
+    """The waits end at ranks that timed out and name no peer, while a few logged no error."""
     silent = [member for member in graph.by_rank.values() if not member.first_error]
-    if silent and len(silent) <= len(graph.edges) and not any(graph.all_edges()):
+    inside = all(edge.peer and kind(edge.clue) in TIMED_WAITS for edge in graph.all_edges())
+    if silent and len(silent) <= len(graph.edges) and inside and not graph.cycle():
         return _on("rank-silent", silent, next(iter(graph.edges)).waits[0])
     return None
 

@@ -65,15 +65,20 @@ def labelled_rank(event: Event) -> int | None:
     return _number(label or _LOCAL_LABEL.search(event.stream))
 
 
+def reported_rank(member: Member) -> int | None:
+    """Its rank in the communicator that failed."""
+    found = (_OWN_RANK.search(clue.event.text) for clue in member.cascade)
+    return _number(next(filter(None, found), None))
+
+
 def settle_rank(member: Member, file: str) -> None:
     """The process's own word first; then a label, a failure's lines, and its file's name."""
     identity, error = member.identity, member.first_error
     stated = None if identity.world is None else identity.places[identity.world][0]
     labelled = labelled_rank(error) if error else None
-    reported = (_number(_OWN_RANK.search(clue.event.text)) for clue in member.cascade)
     # A failure names only the communicator that it was in, which a label outranks.
     known = (stated, labelled) if identity.joined else (labelled, stated)
-    ranks = (*known, *reported, _number(_RANK_IN_PATH.search(file)))
+    ranks = (*known, reported_rank(member), _number(_RANK_IN_PATH.search(file)))
     member.rank = next((rank for rank in ranks if rank is not None), None)
 
 

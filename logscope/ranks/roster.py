@@ -16,7 +16,7 @@ _RANK = rf"\b(?:rank|rankId|userRank)\[{_N}\]"
 _SIZE = rf"\b(?:rankNum|ranks|totalRanks|rankSize)\[{_N}\]"
 # `host ip[...]` is the rendezvous host, not this one.
 _HOST = r"\b(?:server|serverId|hostIp)\[([^\]%]+)"
-_HEARTBEAT = r"rank \[([^\]/%]+)[^\]/]*/(\d+)\] status\[(LOST|STUCK)\]"
+_HEARTBEAT = r"rank \[([^\]/%]+)[^\]/]*/(\d+)\] status\[(?:LOST|STUCK)\]"
 
 
 class Identity:
@@ -25,14 +25,18 @@ class Identity:
         self.joined: dict[str, str] = {}  # when each communicator was set up
         self.host = self.device = self.logical_device = self.device_ip = self.tls = ""
         self.timeouts: dict[str, int] = {}
-        self.resumed = ""
-        self.heartbeats: list[tuple[Event, str, str, str]] = []  # host, device and state
+        self.latest = "", "", 0  # the time, name and size of the last one that it spoke of
+        self.resumed = ""  # or restarted; what it logged before is over
+        self.heartbeats: list[tuple[Event, str, str]] = []  # host and device
         self.connected: set[int] = set()  # the ranks that reached its rendezvous server
         self.announced: tuple[str, int] | None = None  # a communicator whose rank comes next
 
     def take(self, other: "Identity") -> None:
-        for name in ("host", "device", "logical_device", "device_ip", "tls"):
+        for name in ("host", "device", "logical_device", "tls"):
             setattr(self, name, getattr(self, name) or getattr(other, name))
+        if other.places:  # a file may hold stray lines of other processes
+            self.device_ip = self.device_ip or other.device_ip
+        self.latest = max(self.latest, other.latest)
         self.places = other.places | self.places
         self.joined = other.joined | self.joined
         self.timeouts |= other.timeouts
@@ -57,6 +61,7 @@ class Roster:
         *gates,
         *("totalRanks[", "groupRank information", "RankID:", "_TIMEOUT set by", "TLS SWITCH ("),
         *("status[STUCK]", "connected rankinfo", "(local_rank: ", "closing signal"),
+        *("attr init success", "[Nic]Listen on"),
     )
 
     def __init__(self) -> None:
@@ -69,13 +74,17 @@ class Roster:
 
     def see(self, place: Place) -> None:
         for event in parse_alone(place.file, place.number, place.text):
-            text = event.text
-            if "closing signal" in text:
+            text, writer = event.text, (event.file, event.stream, event.pid)
+            if "attr init success" in text:
+                if writer in self.identities and self.identities[writer].places:
+                    self.identities[writer] = Identity()  # its pid has come round again
+                    self.identities[writer].resumed = event.time
+            elif "closing signal" in text:
                 self.stopped_workers.add(event.file)
             elif summary := re.search(rf"rank +: {_N} \(local_rank: {_N}", text):
                 self.by_local_rank[event.file, int(summary[2])] = int(summary[1])
             else:
-                _read(event, self.identities[event.file, event.stream, event.pid])
+                _read(event, self.identities[writer])
 
 
 def _first(pattern: str, text: str) -> str:
@@ -87,13 +96,15 @@ def _read(event: Event, identity: Identity) -> None:
     text = event.text
     if heartbeat := re.search(_HEARTBEAT, text):
         if len(identity.heartbeats) < _MOST_NOTICES:
-            identity.heartbeats.append((event, heartbeat[1], heartbeat[2], heartbeat[3]))
+            identity.heartbeats.append((event, heartbeat[1], heartbeat[2]))
     elif "connected rankinfo" in text:
         identity.connected |= set(map(int, re.findall(r"\[(\d{16})\]", text)))
     elif setting := re.search(rf"HCCL_(\w+)_TIMEOUT set by \w+ to \[{_N}", text):
         identity.timeouts[setting[1]] = int(setting[2])
     elif "TLS SWITCH" in text:
         identity.tls = _first(r"TLS SWITCH \((\d+)", text)
+    elif "[Nic]Listen on" in text:  # a Vnic's address recurs on every host
+        identity.device_ip = identity.device_ip or _first(r"Listen on ip\[([^\]]+)", text)
     elif "HcclCommResume" in text:
         identity.resumed = event.time if re.search("Resume:? ?success", text) else identity.resumed
     elif torch := re.search(rf"Device:(-?\d+), RankID:{_N}", text):
@@ -113,9 +124,10 @@ def _read_membership(event: Event, identity: Identity) -> None:
     if not (rank and size and int(rank) < size):
         return
     name = name or "hccl_world_group"
+    identity.latest = event.time, name, size
     if len(identity.places) < _MOST_COMMUNICATORS or event.level == "error":
         identity.places[name] = int(rank), size
-        if "SetupAgent" in text and event.level != "error":
+        if re.search(r"SetupAgent|RootInfo\w* success", text) and event.level != "error":
             identity.joined[name] = event.time
     identity.host = identity.host or _first(_HOST, text)
     identity.device = identity.device or _first(rf"\b(?:phydevId|devicePhyId|device)\[{_N}", text)

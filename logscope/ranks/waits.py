@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from logscope.knowledge import Clue
-from logscope.ranks.members import Member
+from logscope.ranks.members import Member, reported_rank
 
 _OPERATION = {
     "collective": re.compile(r"\btag[\[:]([A-Za-z]{4,})|OpType=(\w+)"),
-    "index": re.compile(r"\b(?:index\[|opIndex:|SeqNum=)(\d+)"),
+    "index": re.compile(r"\b(?:index\[|opIndex:|SeqNum=)(\d{1,20})"),
     "count": re.compile(r"\bcount[\[:](\d+)"),
 }
 
@@ -33,11 +33,8 @@ class WaitGraph:
             for member in members
             for name, (rank, _) in member.identity.places.items()
         }
+        self.missing = [rank for rank in range(min(self.size, 1 << 20)) if rank not in self.by_rank]
         self.edges = {member: list(self._edges_of(member)) for member in members if member.waits}
-
-    @property
-    def missing(self) -> list[int]:
-        return [rank for rank in range(min(self.size, 1 << 20)) if rank not in self.by_rank]
 
     def all_edges(self) -> Iterator[Edge]:
         return (edge for edges in self.edges.values() for edge in edges)
@@ -49,11 +46,18 @@ class WaitGraph:
     def at(self, host: str, device: str) -> Member | None:
         return self._by_device.get((host, device))
 
+    def in_group(self, name: str, size: int, rank: int) -> Member | None:
+        """A rank of a smaller group says nothing of the job's ranks."""
+        of_the_job = self.by_rank.get(rank) if size >= self.size else None
+        return (self._by_place.get((name, rank)) if name else None) or of_the_job
+
     def _edges_of(self, waiter: Member) -> Iterator[Edge]:
         for clue in waiter.waits:
             if any(name.startswith("peer_") for name in clue.facts):
                 peer, rank = self._find(waiter, clue.facts)
-                if peer is not waiter:
+                # With every rank here, an unknown place belongs to another job.
+                stray = kind(clue) == "hccl-wait-heartbeat" and self.size and not self.missing
+                if peer is not waiter and (peer or not stray):
                     yield Edge(waiter, clue, peer, peer.rank if peer else rank)
 
     def _find(self, waiter: Member, facts: Mapping[str, str]) -> tuple[Member | None, int | None]:
@@ -66,11 +70,8 @@ class WaitGraph:
         if peer or "peer_rank" not in facts:
             return peer, None
         rank, name = int(facts["peer_rank"][:9]), communicator_of(waiter)
-        if name and (peer := self._by_place.get((name, rank))):
-            return peer, None
-        if name and waiter.identity.places[name][1] < self.size:
-            return None, None  # a rank of a smaller group, which says nothing of the job's ranks
-        return self.by_rank.get(rank), rank
+        size = waiter.identity.places[name][1] if name else self.size
+        return self.in_group(name, size, rank), rank if size >= self.size else None
 
     def upstream(self, ends: list[Member]) -> list[list[Member]]:
         """Those who waited for the ends, then those who waited for them, and so on."""
@@ -106,11 +107,17 @@ class WaitGraph:
         return max(cycles, key=lambda ring: sum(map(len, self.upstream(ring))), default=[])
 
 
+def kind(clue: Clue) -> str:
+    return clue.rule.id if clue.rule else ""
+
+
 def communicator_of(member: Member) -> str:
-    """The one that its failure names."""
+    """The one that its failure names, or else the largest in which it has the rank it reports."""
+    places, reported = member.identity.places, reported_rank(member)
     text = "\n".join(clue.event.text for clue in member.cascade)
-    named = (name for name in member.identity.places if name and name in text)
-    return max(named, key=len, default="")
+    named = max((name for name in places if name in text), key=len, default="")
+    fitting = (name for name in places if places[name][0] == reported)
+    return named or max(fitting, key=lambda name: places[name][1], default="")
 
 
 def operation_of(member: Member) -> dict[str, str]:
