@@ -172,3 +172,16 @@ def test_triage_groups_by_cause_whatever_the_times_pids_and_addresses(tmp_path):
     )
     assert list(logscope.triage(paths).to_frame()["count"]) == [3, 1, 1]
     assert [run("triage", path).returncode for path in paths[-2:]] == [0, 2]
+
+
+def test_a_pid_includes_its_device_logs(tmp_path):
+    (tmp_path / "device-10_20260101180000000.log").write_text(record("Frob failed", pid=99))
+    assert "Frob failed" in run("events", tmp_path, "--pid", 10).stdout
+    assert "Frob failed" not in run("events", tmp_path, "--pid", 11).stdout
+
+
+def test_triage_ignores_which_ranks_and_how_many(tmp_path):
+    one = Job(tmp_path / "a").waits({0: 3, 1: 3, 2: 3})
+    two = Job(tmp_path / "b").waits({0: 2, 1: 3})
+    [group] = logscope.triage([one.folder, two.folder]).groups
+    assert (group.example.id, len(group.runs)) == ("rank-silent", 2)

@@ -9,6 +9,7 @@ from logscope.errors import UsageError
 from logscope.knowledge import Clue, Library, recognise
 from logscope.language import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
+from logscope.parse.filenames import read_name
 from logscope.parse.times import iso
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
@@ -47,9 +48,15 @@ class Filter(NamedTuple):
         timely = self.since <= event.time and (not self.until or "" < event.time[:19] <= self.until)
         return (
             timely
-            and (not self.pids or event.pid in self.pids)
+            and (not self.pids or event.pid in self.pids or _host_pid(event) in self.pids)
             and (not self.modules or event.module.upper() in self.modules)
         )
+
+
+def _host_pid(event: Event) -> int | None:
+    """A device's records carry its own pids; only the file's name has the process's."""
+    name = read_name(event.file)
+    return name.pid if name and not name.on_host else None
 
 
 def make_filter(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # What differs between two runs with one problem: numbers, addresses, hashes, temporary names.
 _INCIDENTAL = re.compile(
     r"0x[\da-f]+|\b(?=[a-f]*\d)[\da-f]{8,}\b|\btmp\w{6,}"
+    r"|\branks? \d[\d,. -]*"
     r"|(?<![A-Za-z\d])\d+(?:\.\d+)*(?: ?[KMGT]i?B)?|\d{4,}"
 )
 
