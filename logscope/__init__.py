@@ -4,20 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from logscope.api import (
-        Evidence,
-        Finding,
-        Input,
-        Report,
-        UsageError,
-        diff,
-        events,
-        explain,
-        lookup,
-        triage,
-    )
+    from logscope.api import diff, events, explain, lookup, triage
+    from logscope.errors import UsageError
+    from logscope.findings import Evidence, Finding, Input, Report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Evidence",
     "Finding",
@@ -35,5 +26,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Imported late, so that the command can put sys.path in order before any dependency loads.
     if name in __all__:
-        return getattr(import_module("logscope.api"), name)
+        module = "api" if name.islower() else "errors" if name == "UsageError" else "findings"
+        return getattr(import_module(f"logscope.{module}"), name)
     raise AttributeError(f"module 'logscope' has no attribute {name!r}")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from logscope.convert.attaching import attach_sources
 from logscope.diagnose import Choice, Reading
-from logscope.errors import UsageError
-from logscope.findings import Evidence, Finding, Input, Report
+from logscope.findings import Report
 from logscope.knowledge import Library, builtin_library
 from logscope.language import Language, choose_language, say
 from logscope.pipeline import Pipeline, flatten, time_option
+from logscope.privacy.secrets import mask
 from logscope.sources import Progress, Target
 
 if TYPE_CHECKING:
@@ -20,19 +20,6 @@ if TYPE_CHECKING:
     from logscope.knowledge.answers import Answer
     from logscope.opmatch.results import Diff
     from logscope.tables.triage import Triage
-
-__all__ = [
-    "Evidence",
-    "Finding",
-    "Input",
-    "Report",
-    "UsageError",
-    "diff",
-    "events",
-    "explain",
-    "lookup",
-    "triage",
-]
 
 Patterns = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 Pids = int | Iterable[int] | None
@@ -106,13 +93,14 @@ def events(
     patterns: Patterns = None,
 ) -> "pandas.DataFrame":
     """The events at `level` or above, one a row. `attrs["inputs"]` says what could not be read."""
-    from logscope.tables.events import make_filter, read_rows, to_frame
+    from logscope.tables.events import hidden, make_filter, read_rows, to_frame
 
     language = choose_language(lang)
     times = time_option(since, language), time_option(until, language, end=True)
     wanted = make_filter(level, _names(module), _names(code), _pids(pid), *times, language)
     pipeline = Pipeline(targets, language, encoding, progress)
-    frame = to_frame(read_rows(pipeline.sources(), library_for(patterns, language), wanted))
+    rows = read_rows(pipeline.sources(), library_for(patterns, language), wanted)
+    frame = to_frame(hidden(rows, mask))
     frame.attrs["inputs"] = [vars(entry) for entry in pipeline.inputs]
     return frame
 

@@ -1,5 +1,6 @@
 """The result of a diagnosis. Every output format is made from these types."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from logscope.opmatch.table import Row
 
 SCHEMA = 1
+EXIT_STATUSES = {"ok": 0, "failed": 1, "unread": 2}
 
 Severity = Literal["error", "warning"]
 Confidence = Literal["high", "medium", "low"]
@@ -101,12 +103,20 @@ def status_of(failed: bool, inputs: list[Input]) -> Status:
     return "ok" if read_text and not any(entry.unread for entry in inputs) else "unread"
 
 
-def exit_status(status: Status) -> int:
-    return {"ok": 0, "failed": 1, "unread": 2}[status]
+class Result(ABC):
+    """Whatever a command ends with."""
+
+    @property
+    @abstractmethod
+    def status(self) -> Status: ...
+
+    @property
+    def exit_status(self) -> int:
+        return EXIT_STATUSES[self.status]
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(Result):
     findings: list[Finding]
     inputs: list[Input]
     notices: list[str] = field(default_factory=list)
@@ -120,10 +130,6 @@ class Report:
     @property
     def status(self) -> Status:
         return status_of(bool(self.errors), self.inputs)
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.status)
 
     def to_dict(self) -> dict[str, Any]:
         return {

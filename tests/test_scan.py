@@ -47,7 +47,7 @@ class EveryLine:
 @contextmanager
 def tiny_blocks(size):
     with (
-        mock.patch("logscope.sources.opener.CHUNK_BYTES", size),
+        mock.patch("logscope.sources.ledger.CHUNK_BYTES", size),
         mock.patch("logscope.scan.blocks.BLOCK_BYTES", size),
         mock.patch("logscope.scan.scanner._PIECE_BYTES", size // 4),
     ):
@@ -69,7 +69,7 @@ def findings(log, name):
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
     with (
         mock.patch("logscope.diagnose.reading.Lines", EveryLine),
-        mock.patch("logscope.diagnose.reader._LONGEST_DULL_LINE", -1),
+        mock.patch("logscope.diagnose.walk._LONGEST_DULL_LINE", -1),
     ):
         slow = findings(log, name)
     with tiny_blocks(block_size):

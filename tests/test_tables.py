@@ -47,6 +47,10 @@ def test_the_frame_is_typed(log):
     ]
 
 
+def test_the_frame_holds_no_secret():
+    assert "hf_abc" not in logscope.events(io.BytesIO(LOG.encode())).to_csv()
+
+
 def test_a_flood_is_listed_in_full():
     assert len(logscope.events(io.BytesIO(record("Frob failed").encode() * 1000))) == 1000
 

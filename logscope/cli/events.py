@@ -13,7 +13,7 @@ from logscope.cli.options import help_for
 from logscope.cli.output import Presentation, prepare, show_notices
 from logscope.diagnose import Reading
 from logscope.errors import UsageError
-from logscope.findings import exit_status, status_of
+from logscope.findings import EXIT_STATUSES, status_of
 from logscope.language import choose_language, say
 from logscope.pipeline import Pipeline, time_option
 
@@ -49,7 +49,7 @@ def events(
 ) -> None:
     from logscope.render import rows
     from logscope.tables.digests import make_digest
-    from logscope.tables.events import make_filter, read_rows
+    from logscope.tables.events import hidden, make_filter, read_rows
 
     language = choose_language(lang)
     presentation = Presentation(language, path=file, redact=redact)
@@ -68,12 +68,12 @@ def events(
     else:
         found = read_rows(pipeline.sources(), library, wanted)
         found = chain(list(islice(found, 1)), found)  # list the folders before a file is made there
-        lines = rows.WRITERS[shape.value](rows.hidden(found, hide))
+        lines = rows.WRITERS[shape.value](hidden(found, hide))
     # Excel reads a CSV file with no BOM as GBK.
     bom = ["\ufeff"] if shape is Shape.csv and presentation.file else []
     deliver(chain(bom, lines), presentation)
     show_notices(pipeline.inputs, pipeline.notices(), language, verbose=False)
-    raise typer.Exit(exit_status(status_of(False, pipeline.inputs)))
+    raise typer.Exit(EXIT_STATUSES[status_of(False, pipeline.inputs)])
 
 
 def _shape(asked: Shape | None, file: str | None, narrowed: bool) -> Shape:

@@ -1,6 +1,7 @@
 """Weigh one run's drafts against each other, across its processes and files."""
 
-from logscope.diagnose.drafts import Draft, Tally, Tier
+from logscope.diagnose.drafts import Draft, Tier
+from logscope.diagnose.tally import Tally
 from logscope.knowledge.clues import IDENTITY, agree
 
 

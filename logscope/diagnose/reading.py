@@ -6,7 +6,7 @@ from functools import lru_cache
 from logscope.diagnose.drafts import Draft
 from logscope.diagnose.kernels import KernelDumps
 from logscope.diagnose.processes import Span
-from logscope.diagnose.reader import read_lines
+from logscope.diagnose.walk import read_lines
 from logscope.knowledge import Library
 from logscope.knowledge.catalogue import catalogue
 from logscope.opmatch.oplog import OpLog

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from logscope.diagnose.drafts import Draft, Tally, Tier
+from logscope.diagnose.drafts import Draft, Tier
+from logscope.diagnose.tally import Tally
 from logscope.knowledge import Clue, Rule
 from logscope.knowledge.clues import agree
 from logscope.knowledge.rules import ANYTHING

@@ -1,8 +1,9 @@
 """Follow one log from top to bottom: sort its clues into episodes, and settle each as it ends."""
 
-from logscope.diagnose.drafts import MOST_CONSEQUENCES, Draft, Tally, Tier
+from logscope.diagnose.drafts import MOST_CONSEQUENCES, Draft, Tier
 from logscope.diagnose.episodes import LONGEST_PAUSE_LINES, Episode
 from logscope.diagnose.roots import find_roots
+from logscope.diagnose.tally import Tally
 from logscope.knowledge import Clue
 from logscope.parse import Event
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from logscope.findings import SCHEMA, Input, Location, Status, exit_status, status_of
+from logscope.findings import SCHEMA, Input, Location, Result, Status, status_of
 
 if TYPE_CHECKING:
     from logscope.opmatch.maps import Model
@@ -75,7 +75,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Diff:
+class Diff(Result):
     failures: list[Failure]
     inputs: list[Input]
     notices: list[str]
@@ -84,10 +84,6 @@ class Diff:
     @property
     def status(self) -> Status:
         return status_of(bool(self.failures), self.inputs)
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.status)
 
     def to_dict(self) -> dict[str, Any]:
         return {

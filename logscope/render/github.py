@@ -36,7 +36,7 @@ def to_annotations(report: Report, language: Language, verbose: bool) -> str:
 
 def _file_of(finding: Finding) -> dict[str, str]:
     file, line = finding.location
-    if file == "-" or "!" in file:  # a pipe, or a member of an archive
+    if file in ("-", "<console>") or "!" in file:  # a pipe, a command, or a member of an archive
         return {}
     return {"file": file, "line": str(line)} if line else {"file": file}
 

@@ -3,20 +3,11 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
 
 from logscope.render.json_report import json_line
 from logscope.render.layout import printable
 from logscope.render.spreadsheet import safe_cell
 from logscope.tables.events import Row
-
-
-def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:
-    hide_name = lru_cache(hide)
-    for row in rows:
-        yield row._replace(
-            file=hide_name(row.file), stream=hide_name(row.stream), message=hide(row.message)
-        )
 
 
 def as_json_lines(objects: Iterable[object]) -> Iterator[str]:

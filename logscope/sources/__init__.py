@@ -1,6 +1,7 @@
 """Paths, folders, pipes, archives and the log root become named streams of UTF-8."""
 
+from logscope.sources.ledger import Progress
 from logscope.sources.logroot import log_root, stdin_has_input
-from logscope.sources.opener import Opener, Progress, Source, Target
+from logscope.sources.opener import Opener, Source, Target
 
 __all__ = ["Opener", "Progress", "Source", "Target", "log_root", "stdin_has_input"]

@@ -1,28 +1,25 @@
-"""Open each target down to its text streams, and record whatever could not be read."""
+"""Open each target down to its text streams."""
 
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import IO, NamedTuple
 
 from logscope.findings import Input
-from logscope.language import Language, say
+from logscope.language import Language
 from logscope.sources import packing
-from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
+from logscope.sources.chunks import Chunks, as_file, peek, widen_pipe
 from logscope.sources.digest import NewerDigest, Stored, is_digest, read_digest
 from logscope.sources.folders import Entry, list_folder
+from logscope.sources.ledger import Ledger, Progress
 from logscope.sources.text import as_utf8, check_encoding, is_binary
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
-# An input may unpack to this many times its size, or to this many bytes if that is more.
-MOST_EXPANSION, FREE_EXPANSION_BYTES = 2000, 1 << 28
 _HEAD_BYTES = 8192
-_PLAIN_ERRORS: dict[type, str] = {FileNotFoundError: "missing", PermissionError: "denied"}
 
 Target = str | os.PathLike[str] | IO[bytes]
-Progress = Callable[[int, int | None], None]  # bytes read, and bytes in all if known
 
 
 class Source(NamedTuple):
@@ -38,27 +35,26 @@ class Opener:
     def __init__(self, language: Language, encoding: str, progress: Progress | None) -> None:
         check_encoding(encoding, language)
         self.inputs: list[Input] = []
-        self._language: Language = language
         self._encoding = encoding
-        self._progress = progress
-        self._done = self._packed = self._unpacked = 0  # the last two, of the current input
-        self._total: int | None = None
+        self._ledger = Ledger(language, progress)
 
     def sources(self, targets: Sequence[Target]) -> Iterator[Source]:
         seen: set[tuple[int, int]] = set()
         plan = [step for target in dict.fromkeys(targets) for step in _plan(target, seen)]
         if all(entry.size or not named for entry, named, _ in plan):
-            self._total = sum(entry.size for entry, _, _ in plan)
+            self._ledger.total = sum(entry.size for entry, _, _ in plan)
         for entry, named, stream in plan:
             record = Input(entry.path)
             self.inputs.append(record)
-            self._packed, self._unpacked = entry.size, 0
+            self._ledger.begin(entry.size)
             if entry.error:
-                self._fail(record, entry.error)
+                self._ledger.fail(record, entry.error)
             elif entry.passed_over:
-                self._skip(record, entry.passed_over)
+                self._ledger.skip(record, entry.passed_over)
             elif stream:
-                yield from self._unpack(record, self._counted(self._read(stream, record)), named)
+                yield from self._unpack(
+                    record, self._ledger.counted(self._ledger.read(stream, record)), named
+                )
             else:
                 yield from self._open_file(record, named)
 
@@ -67,10 +63,10 @@ class Opener:
         try:
             with open(path, "rb", closefd=path != 0) as file:
                 widen_pipe(file)
-                chunks = self._counted(self._read(file, record))
+                chunks = self._ledger.counted(self._ledger.read(file, record))
                 yield from self._unpack(record, chunks, named, file if file.seekable() else None)
         except OSError as error:
-            self._fail(record, error)
+            self._ledger.fail(record, error)
 
     def _unpack(
         self,
@@ -82,14 +78,16 @@ class Opener:
     ) -> Iterator[Source]:
         head, chunks = peek(chunks, _HEAD_BYTES)
         if depth > MOST_LAYERS:
-            self._skip(record, "too-deep", unread=True, n=MOST_LAYERS)
+            self._ledger.skip(record, "too-deep", unread=True, n=MOST_LAYERS)
         elif decompress := packing.decompressor(head):
             try:
                 file = decompress(as_file(chunks))
             except ImportError as error:  # a Python built without that library
-                self._fail(record, error)
+                self._ledger.fail(record, error)
                 return
-            yield from self._unpack(record, self._expand(file, record), named, depth=depth + 1)
+            yield from self._unpack(
+                record, self._ledger.expand(file, record), named, depth=depth + 1
+            )
         elif packing.is_tar(head):
             yield from self._open_members(record, packing.tar_members(as_file(chunks)), depth)
         elif packing.is_zip(head):
@@ -108,23 +106,23 @@ class Opener:
         listed = len(self.inputs)
         try:
             for name, open_member in members:
-                if self._expands_too_far(record):
+                if self._ledger.expands_too_far(record):
                     break
                 member = Input(f"{record.file}!{name}")
                 self.inputs.append(member)
                 try:
                     file = open_member()
                 except Exception as error:  # encrypted, or packed by an unknown method
-                    self._fail(member, error)
+                    self._ledger.fail(member, error)
                     continue
-                chunks = self._expand(file, member)
+                chunks = self._ledger.expand(file, member)
                 if zip_file:  # read by seeking, past the count that is kept of the file itself
-                    self._total, chunks = None, self._counted(chunks)
+                    self._ledger.total, chunks = None, self._ledger.counted(chunks)
                 yield from self._unpack(member, chunks, named=False, depth=depth + 1)
         except Exception as error:  # each format has its own errors for damaged data
-            self._fail(record, error, "cut")
+            self._ledger.fail(record, error, "cut")
         if len(self.inputs) == listed:
-            self._skip(record, "no-files")
+            self._ledger.skip(record, "no-files")
 
     def _buffer(self, record: Input, chunks: Chunks) -> IO[bytes] | None:
         """A zip's directory is at its end, so one that arrives as a stream is held in memory."""
@@ -132,7 +130,7 @@ class Opener:
         for chunk in chunks:
             whole.write(chunk)
             if whole.tell() > MOST_BUFFERED_ZIP_MB << 20:
-                self._skip(record, "zip-too-large", unread=True, n=MOST_BUFFERED_ZIP_MB)
+                self._ledger.skip(record, "zip-too-large", unread=True, n=MOST_BUFFERED_ZIP_MB)
                 return None
         return whole
 
@@ -141,10 +139,12 @@ class Opener:
     ) -> Iterator[Source]:
         head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
         if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
-            self._skip(record, "empty")
+            self._ledger.skip(record, "empty")
         elif is_binary(head):
             meant_as_log = named or record.file.endswith(".log")
-            self._skip(record, "binary-named" if meant_as_log else "binary", unread=meant_as_log)
+            self._ledger.skip(
+                record, "binary-named" if meant_as_log else "binary", unread=meant_as_log
+            )
         elif is_digest(head):
             yield from self._open_digest(record, chunks)
         else:
@@ -158,7 +158,7 @@ class Opener:
                 if stored:
                     yield Source(member.file, iter(()), stored.named, stored)
         except NewerDigest as error:
-            self._skip(record, "newer-digest", unread=True, version=error)
+            self._ledger.skip(record, "newer-digest", unread=True, version=error)
         except (
             ValueError,
             LookupError,
@@ -167,47 +167,7 @@ class Opener:
             OverflowError,
             RecursionError,
         ) as error:
-            self._fail(record, error, "cut")
-
-    def _read(self, file: IO[bytes], record: Input) -> Chunks:
-        # Unlike read, read1 hands over what was decompressed before a cut.
-        read = getattr(file, "read1", file.read)
-        try:
-            while chunk := read(CHUNK_BYTES):
-                yield chunk
-        except Exception as error:  # each format has its own errors for damaged data
-            self._fail(record, error, "cut")
-
-    def _expand(self, file: IO[bytes], record: Input) -> Chunks:
-        for chunk in self._read(file, record):
-            self._unpacked += len(chunk)
-            if self._expands_too_far(record):
-                return
-            yield chunk
-
-    def _expands_too_far(self, record: Input) -> bool:
-        packed = self._packed or self._done  # a pipe has no size
-        if too_far := self._unpacked > max(FREE_EXPANSION_BYTES, MOST_EXPANSION * packed):
-            self._skip(record, "expands", unread=True, n=MOST_EXPANSION)
-        return too_far
-
-    def _counted(self, chunks: Chunks) -> Chunks:
-        for chunk in chunks:
-            self._done += len(chunk)
-            if self._progress:
-                self._progress(self._done, self._total)
-            yield chunk
-
-    def _fail(self, record: Input, error: Exception, phrase: str = "unreadable") -> None:
-        phrase = _PLAIN_ERRORS.get(type(error), phrase)
-        if self._expands_too_far(record):  # which is why the layer above seems cut
-            return
-        record.skipped = None
-        self._skip(record, phrase, unread=True, reason=getattr(error, "strerror", None) or error)
-
-    def _skip(self, record: Input, phrase: str, unread: bool = False, **values: object) -> None:
-        record.skipped = record.skipped or say(phrase, self._language, **values)
-        record.unread |= unread
+            self._ledger.fail(record, error, "cut")
 
 
 def stream_name(stream: IO[bytes]) -> str:

@@ -1,7 +1,8 @@
 """The parsed events, one a row."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from logscope.diagnose.reading import scanner_for
@@ -122,6 +123,14 @@ def _level(event: Event, clue: Clue | None) -> str:
     if event.continues or (clue and clue.proves_failure):
         return "error"
     return "warning" if event.level == "doubtful" or (clue and clue.has_text) else "info"
+
+
+def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:
+    hide_name = lru_cache(hide)
+    for row in rows:
+        yield row._replace(
+            file=hide_name(row.file), stream=hide_name(row.stream), message=hide(row.message)
+        )
 
 
 def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from logscope.findings import SCHEMA, Finding, Input, Report, Status, exit_status
+from logscope.findings import SCHEMA, Finding, Input, Report, Result, Status
 
 if TYPE_CHECKING:
     import pandas
@@ -38,7 +38,7 @@ class Group:
 
 
 @dataclass
-class Triage:
+class Triage(Result):
     groups: list[Group] = field(default_factory=list)  # the largest first
     ok: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
@@ -47,10 +47,6 @@ class Triage:
     @property
     def status(self) -> Status:
         return "failed" if self.groups else "unread" if self.unread or not self.ok else "ok"
-
-    @property
-    def exit_status(self) -> int:
-        return exit_status(self.status)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,4 +1,4 @@
-"""Read one source: its lines become events, clues, and then drafts."""
+"""Walk one source: its lines become events, clues, and then drafts."""
 
 import re
 
