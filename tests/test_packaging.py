@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -34,3 +35,39 @@ def test_the_readme_shows_real_output(readme, language, monkeypatch):
     monkeypatch.chdir(ROOT)
     shown = re.search(r"```text\n(.*?)```", (ROOT / readme).read_text("utf-8"), re.DOTALL)[1]
     assert shown == run("explain", "fixtures/atc-no-parser.log", "--lang", language).stdout
+
+
+@pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
+def test_the_readmes_commands_run(readme, tmp_path):
+    (tmp_path / "fixtures").symlink_to(FIXTURES)
+    commands = re.findall(r"(?m)^logscope [a-z]+ .*#.*", (ROOT / readme).read_text("utf-8"))
+    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "capture_output": True}
+    done = [subprocess.run(line, shell=True, **options) for line in commands]
+    assert [one.returncode for one in done] == [1, 1, 0, 1, 0, 1, 0, 0]
+    assert b"torch_npu" in done[3].stderr
+
+
+def test_links_between_the_docs_lead_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / link).exists(), (page, link)
+
+
+def test_no_package_imports_from_its_right():
+    order = [
+        "sources",
+        "scan",
+        "parse",
+        "knowledge",
+        "opmatch",
+        "ranks",
+        "diagnose",
+        "render",
+        "tui",
+        "cli",
+    ]
+    for place, package in enumerate(order):
+        for file in (ROOT / "logscope" / package).rglob("*.py"):
+            imported = set(re.findall(r"from logscope\.(\w+)", file.read_text("utf-8")))
+            assert imported.isdisjoint(order[place + 1 :]), file
