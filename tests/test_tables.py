@@ -123,6 +123,12 @@ def test_models_stay_out_of_a_digest_when_no_call_was_refused(tmp_path):
     assert "OpType" not in digest(path, tmp_path / "a.jsonl").read_text()
 
 
+def test_a_filtered_list_is_not_mistaken_for_a_digest(tmp_path):
+    run("events", "--level", "error", "-o", tmp_path / "a.jsonl", stdin=LOG)
+    done = run("explain", tmp_path / "a.jsonl")
+    assert done.returncode == 2 and "not a digest" in done.stderr
+
+
 STORED = FIXTURES / "digest-version-1.jsonl"
 
 

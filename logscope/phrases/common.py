@@ -39,6 +39,10 @@ PHRASES: Phrases = {
         "binary, not a log; for UTF-16 text without a BOM, pass --encoding utf-16le",
         "二进制文件，不是日志；若是不带 BOM 的 UTF-16 文本，请加 --encoding utf-16le",
     ),
+    "event-list": (
+        "a list of events, not a digest; write one with `logscope events --format digest`",
+        "这是事件列表而不是摘要，请用 `logscope events --format digest` 生成摘要",
+    ),
     "newer-digest": (
         "a digest of version {version}, which needs a newer logscope",
         "摘要的版本为 {version}，需要更新的 logscope 才能读取",

@@ -26,6 +26,11 @@ def is_digest(head: bytes) -> bool:
     return head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b'{"' + _MARK.encode())
 
 
+def is_event_list(head: bytes) -> bool:
+    """What `events` writes when it is filtered. It has lost what a diagnosis needs."""
+    return head.startswith(b'{"file": ') and b', "rule": "' in head.partition(b"\n")[0]
+
+
 def digest_rows(files: Iterable[tuple[Input, Stored | None]]) -> Iterator[dict[str, Any]]:
     yield {_MARK: VERSION}
     for record, stored in files:

@@ -10,7 +10,7 @@ from logscope.findings import Input
 from logscope.language import Language
 from logscope.sources import packing
 from logscope.sources.chunks import Chunks, as_file, peek, widen_pipe
-from logscope.sources.digest import NewerDigest, Stored, is_digest, read_digest
+from logscope.sources.digest import NewerDigest, Stored, is_digest, is_event_list, read_digest
 from logscope.sources.folders import Entry, list_folder
 from logscope.sources.ledger import Ledger, Progress
 from logscope.sources.text import as_utf8, check_encoding, is_binary
@@ -145,6 +145,8 @@ class Opener:
             self._ledger.skip(
                 record, "binary-named" if meant_as_log else "binary", unread=meant_as_log
             )
+        elif is_event_list(head):
+            self._ledger.skip(record, "event-list", unread=named)
         elif is_digest(head):
             yield from self._open_digest(record, chunks)
         else:
