@@ -8,6 +8,10 @@ import logscope
 START = "ATC start working now, please wait for a moment.\n"
 SUCCESS = "ATC run success, welcome to the next use.\n"
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f()\n'
+ANSWER = "Prompt: 'Why?', Generated text: ' See:\\nValueError: NPU out of memory'\n"
+ENGINE_EXIT = "ERROR 01-02 03:04:05 [a.py:1] Engine core proc EngineCore died unexpectedly.\n"
+REFUSAL = TRACEBACK + "ValueError: This model's maximum context length is 4096 tokens.\n"
+ACCESS = 'INFO:     10.0.0.2:5100 - "POST /v1/completions HTTP/1.1" {}\n'
 
 
 def test_wrappers_and_after_effects_fold_under_the_cause():
@@ -167,6 +171,14 @@ def test_a_skip_clears_only_its_own_process():
         "# libhccl.so: cannot open shared object file means a missing set_env.sh\n",
         "0a1b2c3 Handle NPU out of memory\n",
         "Error: 0.0001\n",
+        "Error: 0.0012 (tolerance 0.01)\n",
+        f"--- Logging error ---\n{TRACEBACK}TypeError: not all arguments converted\n"
+        "Call stack:\n  File \"a.py\", line 9, in f\nMessage: 'a'\nArguments: (1,)\n",
+        "/usr/bin/ld: cannot find -laio\ncollect2: error: ld returned 1 exit status\n",
+        "tests/test_a.py::test_message[NPU out of memory] PASSED    [ 50%]\n",
+        "INFO 01-02 03:04:05 [a.py:1] Received request c-1: prompt: 'why\\nValueError: bad'\n",
+        ANSWER + ENGINE_EXIT,
+        REFUSAL + ACCESS.format(400),
         '  140 |     LOG("acl init failed");\n',
         START + SUCCESS + TRACEBACK + "EOFError\n",
         "[ RUN      ] A.B\n" + record("repeatedly initialized") + "[       OK ] A.B (1 ms)\n",
@@ -176,6 +188,21 @@ def test_a_skip_clears_only_its_own_process():
 )
 def test_no_failure(log):
     assert explain(log).status == "ok"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        ENGINE_EXIT,
+        ANSWER + ENGINE_EXIT + TRACEBACK + "RuntimeError: NPU out of memory\n",
+        REFUSAL + ACCESS.format(500),
+        "tests/test_a.py::test_big[64] RuntimeError: NPU out of memory\n",
+        "/usr/bin/ld: b.o: multiple definition of `f'\ncollect2: error: ld returned 1 exit status\n",
+        "Error: 10.0.0.2 is unreachable\n",
+    ],
+)
+def test_a_failure_that_resembles_noise(log):
+    assert explain(log).status == "failed"
 
 
 @pytest.mark.parametrize(

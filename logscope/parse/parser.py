@@ -43,7 +43,7 @@ class Parser:
     def parse(self, line: Line) -> Iterator[Event]:
         if line.number > self._open_until:
             self._writers.clear()  # past here the scan shows only hits, so nothing can stay open
-        for pieces in unwrap(line.text):
+        for pieces in unwrap(tone.own_words(line.text)):
             stream: str = ""
             level: Level = "none"
             for index, text in enumerate(pieces):

@@ -6,7 +6,7 @@ from logscope.parse.events import Event, Level
 
 _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
-    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *(?![\d.e-]+$)\S"
+    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
     r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
@@ -21,6 +21,12 @@ _DOUBTFUL = re.compile(
 _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
 # A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
 _QUOTATION = re.compile(r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) ")
+# A model's prompt and answer, and a passed test's parameters, can hold any words at all.
+_BEFORE_FOREIGN_WORDS = re.compile(
+    r"""Prompt: ['"](?=.*Generated text: )"""
+    r"""|.{0,200}?(?:Generated text|Received request \S+ prompt): ['"]"""
+    r"""|\S+\.py::[\w:]+(?=\[.*\] PASSED(?: +\[ *\d+%\])?$)"""
+)
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
@@ -73,3 +79,10 @@ def reads_as_entry(line: Event) -> bool:
 
 def is_quotation(message: str) -> bool:
     return bool(_QUOTATION.match(message))
+
+
+def own_words(text: str) -> str:
+    """The line, up to where it begins to repeat someone's input."""
+    quotes = "Generated text" in text or " prompt: " in text or "] PASSED" in text
+    match = _BEFORE_FOREIGN_WORDS.match(text) if quotes else None
+    return match[0] if match else text

@@ -6,16 +6,17 @@ from logscope.parse.events import Event, Level
 
 _START = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-_IGNORED = "Exception ignored "
+_IGNORED = ("Exception ignored ", "--- Logging error ---")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _EXCEPTION = re.compile(
     r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Exception(?=: \S)"
     r"|\w+\.error|KeyboardInterrupt)(?::|$)"
 )
-_ANY_CLASS = re.compile(r"(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
+# The logging module ends its own call stack with `Message:` and `Arguments:`.
+_ANY_CLASS = re.compile(r"(?!Message:|Arguments:)(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
 
 TRIGGERS = (
-    *(_START, *_CHAINED, _IGNORED, '", line ', "KeyboardInterrupt"),
+    *(_START, *_CHAINED, *_IGNORED, '", line ', "KeyboardInterrupt"),
     *(f"{word}{end}" for word in ("Error", "Exception") for end in ":\r\n\\"),
 )
 
@@ -34,7 +35,7 @@ class Traceback:
         """The line as a part of a traceback, or None if it is not one."""
         message = line.message
         source_follows, self._source_follows = self._source_follows, False
-        if message.startswith((*_CHAINED, _IGNORED)):
+        if message.startswith((*_CHAINED, *_IGNORED)):
             self._chained = True
             self._survived = message.startswith(_IGNORED)
         elif _START in message:
