@@ -6,7 +6,8 @@ from logscope.parse.events import Event, Level
 
 _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
-    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
+    r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
+    r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
     r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
