@@ -282,3 +282,15 @@ def test_secrets_are_masked(secret):
 def test_findings_as_a_frame():
     frame = explain(fixture("atc-no-parser.log")).to_frame()
     assert frame[["id", "count", "line"]].values.tolist() == [["op-no-parser", 2, 4]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'Tip: If you see "NPU out of memory. Tried to allocate 2.00 GiB", lower the batch size.',
+        "如果出现 error while loading shared libraries: libascendcl.so，请先 source set_env.sh",
+        "--quiet and --verbose are mutually exclusive.",
+    ],
+)
+def test_advice_and_help_texts_are_no_failures(line):
+    assert explain(f"{line}\n").status == "ok"

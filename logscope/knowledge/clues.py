@@ -15,6 +15,7 @@ _RETURN_CODE = (
     r"(?: is)?[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b"
 )
 _LONG_NUMBER = re.compile(r"[0-9]{6}")
+_SHORTEST_ALONE = 36  # any tool can say that `--a and --b are mutually exclusive`
 _TBE_CODE = r"'errCode': '(E\w{5})'"
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
 # The first of these that two lines share tells whether they are about the same failure.
@@ -102,7 +103,7 @@ def recognise(event: Event, library: Library) -> Clue | None:
 def _from_format(event: Event) -> Clue | None:
     """With no level to vouch for it, the line must be a known cause from its first word."""
     found = catalogue().for_message(event.message)
-    if not found or found[0].role != "cause" or found[1].start:
+    if not found or found[0].role != "cause" or found[1].start or found[1].fixed < _SHORTEST_ALONE:
         return None
     clue = Clue(event)
     clue.code, clue.entry, clue.sure = found[0].code, found[0], found[2]

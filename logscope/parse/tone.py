@@ -21,7 +21,11 @@ _DOUBTFUL = re.compile(
 # Fatal whatever level a script gave it in passing it on.
 _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
 # A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
-_QUOTATION = re.compile(r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) ")
+_QUOTATION = re.compile(
+    r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) "
+    # So does advice about an error that may come.
+    r"|(?:\w+: )?(?:If|When) you (?:see|get|meet|hit|encounter|run into) |(?:如果?|若)(?:遇到|出现|看到|报)"
+)
 # A model's prompt and answer, and a passed test's parameters, can hold any words at all.
 _BEFORE_FOREIGN_WORDS = re.compile(
     r"""Prompt: ['"](?=.*Generated text: )"""
