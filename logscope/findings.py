@@ -149,3 +149,7 @@ class Report(Result):
         columns = ["id", "severity", "category", "confidence", "title", "count"]
         rows = [[*(getattr(f, name) for name in columns), *f.location] for f in self.findings]
         return pandas.DataFrame(rows, columns=[*columns, *Location._fields])
+
+
+class FileReport(Report):
+    """On a file that was checked, where nothing was run."""

@@ -71,7 +71,9 @@ class Diagnostic:
             lead = [(f"{'':>{gutter}} = ", GUTTER_STYLE), (f"{label}: ", "bold")]
             return paragraph(lead, text, "", self._width, gutter + 5)
 
-        rows = [*self._headline(finding, gutter), bar, *self.excerpt(finding), bar]
+        rows = self._headline(finding, gutter)
+        if excerpt := self.excerpt(finding):
+            rows += [bar, *excerpt, bar]
         for label, text in remarks(finding, self._language, self._verbose):
             rows += remark(label, text)
         if self._verbose and finding.consequences:

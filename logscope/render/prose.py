@@ -2,7 +2,7 @@
 
 import re
 
-from logscope.findings import Finding, Location, Report
+from logscope.findings import FileReport, Finding, Location, Report
 from logscope.language import Language, say
 
 _CODES_SHOWN = 4
@@ -35,13 +35,15 @@ def verdict(report: Report, language: Language) -> str:
     counts += [say("n-warnings", language, n=warnings)] if warnings else []
     read = sum(bool(entry.bytes) for entry in report.inputs)
     phrase: str = report.status
-    if errors and errors[0].confidence == "low":
+    if isinstance(report, FileReport):
+        phrase = f"file-{phrase}"
+    elif errors and errors[0].confidence == "low":
         phrase = "failed-unknown"
     elif not read and phrase == "unread":
         phrase = "unread-all"
     inputs = say("n-inputs", language, n=read)
     text = say(phrase, language, counts=comma.join(counts), inputs=inputs)
-    return text + comma + counts[0] if phrase == "ok" and counts else text
+    return text + comma + counts[0] if report.status == "ok" and counts else text
 
 
 def code_spans(text: str) -> list[tuple[str, bool]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logscope.convert.model.drawing import columns
-from logscope.findings import Report
+from logscope.findings import FileReport
 from logscope.language import Language, say
 
 _PLACES = ("unsupported", "cpu", "unknown", "supported", "bpu", "folded")
@@ -20,7 +20,7 @@ class Placement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ModelReport(Report):
+class ModelReport(FileReport):
     placements: list[Placement] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)
 
