@@ -56,6 +56,21 @@ def only(report):
     return finding
 
 
+def minus_one_dims():
+    """Reconstructed from how Paddle exports an open dimension."""
+    model = build("""g (float[1,1,4] x) => (float[1,4] y) <float[1,4] flat> {
+        flat = Flatten<axis = 2>(x)
+        rows = Constant<value = float[6,1] {1, 2, 3, 4, 5, 6}>()
+        joined = Concat<axis = 1>(flat, rows)
+        columns = Constant<value = int64[4] {0, 1, 2, 4}>()
+        y = Gather<axis = 1>(joined, columns)
+    }""")
+    for info in (*model.graph.input, *model.graph.value_info, *model.graph.output):
+        for dim in info.type.tensor_type.shape.dim[:-1]:
+            dim.dim_value = -1
+    return model
+
+
 def with_external_weights(folder, imports="", size_threshold=100):
     text = """g (float[2,64] x) => (float[4,32] y) <int64[2] to = {4, 32}> {
         [mix] m = MatMul(x, w)

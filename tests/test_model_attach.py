@@ -114,3 +114,10 @@ def test_the_diagnosis_stands_without_the_model(tmp_path, monkeypatch):
     assert (absent.findings, absent.inputs[-1].unread) == (report.findings, True)
     monkeypatch.setitem(sys.modules, "onnx", None)
     assert "pip install" in attach_model(report, "model.onnx", "en").notices[-1]
+
+
+def test_a_scalar_that_the_command_gave_a_shape_is_named(tmp_path):
+    model = """g (int64 n) => (int64[2] y) <int64[1] axes = {0}, int64[1] rest = {-1}> {
+        [lift] lifted = Unsqueeze(n, axes) [join] y = Concat<axis = 0>(rest, lifted) }"""
+    finding = attached(concat_log("join"), model, tmp_path, input_shape="n:1")
+    assert "gives the scalar `n` a shape, which may be the cause. Write `n:`" in finding.fixes[-2]

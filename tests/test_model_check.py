@@ -7,11 +7,25 @@ import shlex
 import sys
 from pathlib import Path
 
+import numpy
 import onnx
 import pytest
-from models import BRANCHES, CONCAT, RELU, build, check, ids, only, save, with_external_weights
+from models import (
+    BRANCHES,
+    CONCAT,
+    RELU,
+    build,
+    check,
+    ids,
+    minus_one_dims,
+    only,
+    outputs,
+    save,
+    with_external_weights,
+)
 
-from logscope.convert.model import ModelOptions, check_model, load_model
+from logscope.convert.model import ModelOptions, check_model
+from logscope.convert.singleop.from_model import describe_nodes
 from logscope.errors import UsageError
 
 SHIPPED = sorted((Path(onnx.__file__).parent / "backend/test/data").rglob("*.onnx"))
@@ -300,7 +314,7 @@ def test_external_weights_are_found_but_never_opened(size_threshold, tmp_path, o
     assert check_file(path).findings == []
     assert check_file(path, fix=True, output=str(tmp_path / "fixed.onnx")).findings == []
     assert check_file(path, extract="mix", output=str(tmp_path / "small.onnx")).findings == []
-    assert not load_model(path, "en").graph.initializer[0].raw_data
+    assert describe_nodes(path, None, None, "en").entries
     assert path in opened
     assert not any(name.endswith("w.bin") for name in opened)
 
@@ -376,15 +390,35 @@ def test_the_models_that_ship_with_onnx(toolkit):
         assert check_file(path, march="bayes-e").placements, path
 
 
-def test_load_model_infers_shapes_even_beside_a_fault(tmp_path):
-    model = load_model(save(CONCAT, tmp_path), "en")
-    shapes = {
-        i.name: [d.dim_value for d in i.type.tensor_type.shape.dim] for i in model.graph.value_info
-    }
-    assert shapes["odd"] == [1, 1]
-    assert model.graph.node[4].name == "/Concat_3"
-    with pytest.raises(UsageError, match="no such file"):
-        load_model(str(tmp_path / "absent.onnx"), "en")
+@pytest.mark.parametrize("input_shape", [None, "x:2,3,4"])
+def test_a_size_of_minus_one_is_an_open_dimension(input_shape, tmp_path):
+    report = check(minus_one_dims(), tmp_path, input_shape=input_shape)
+    assert ids(report) == ([] if input_shape else ["onnx-input-dynamic"])
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "k = Constant<value=int64[1]{1}>() [n] a = Squeeze(x, k)",
+        "k = Constant<value=int64[1]{2}>() [n] a = Reshape(x, k)",
+    ],
+)
+def test_a_branch_for_other_shapes_is_only_a_warning(branch, tmp_path):
+    """Reconstructed from how PyTorch exports `squeeze(1)` of a tensor with open dimensions."""
+    path = save(
+        f"""g (float[rows,columns] x) => (float[?,?] y) <int64[1] one = {{1}}> {{
+            dims = Shape(x) size = Gather(dims, one) single = Equal(size, one)
+            [choose] y = If(single) <
+                then_branch = t () => (float[] a) {{ {branch} }},
+                else_branch = e () => (float[] b) {{ b = Identity(x) }}
+            >
+        }}""",
+        tmp_path,
+    )
+    assert outputs(path, x=numpy.ones((2, 3), numpy.float32))[0].shape == (2, 3)
+    finding = only(check_file(path, input_shape="x:2,3"))
+    assert (finding.id, finding.severity) == ("onnx-shape-in-branch", "warning")
+    assert finding.facts["node"] == "choose_0_then_branch/n"
 
 
 def test_without_onnx_one_line_says_how_to_install_it(monkeypatch):

@@ -3,7 +3,7 @@
 import json
 import re
 
-from models import CONCAT, RELU, build, save
+from models import CONCAT, RELU, build, save, with_external_weights
 from support import ROOT, run
 
 
@@ -41,3 +41,23 @@ def test_the_manual_shows_real_output(tmp_path, monkeypatch):
     save(CONCAT, tmp_path)
     shown = re.search(r"```text\n(.*?)```", (ROOT / "docs/onnx.md").read_text("utf-8"), re.DOTALL)
     assert shown[1] in run("check", "model.onnx").stdout
+
+
+def test_a_description_is_never_written_over_the_weights(tmp_path):
+    path = with_external_weights(tmp_path)
+    weights = (tmp_path / "w.bin").read_bytes()
+    done = run("singleop", path, "--all", "-o", tmp_path / "w.bin")
+    assert (done.returncode, (tmp_path / "w.bin").read_bytes()) == (2, weights)
+
+
+def test_the_verdict_speaks_of_a_file_and_no_empty_excerpt_is_drawn(tmp_path):
+    path = save(build(RELU, opset=21), tmp_path)
+    shown = run("check", path).stdout
+    assert "\ncheck failed: 1 error\n" in shown
+    assert " |" not in shown
+    assert (
+        "检查未通过：1 个错误"
+        in run("check", path, "--lang=zh", "--redact", "--format=markdown").stdout
+    )
+    assert "no error found in the file" in run("check", save(RELU, tmp_path)).stdout
+    assert "the file could not be read" in run("check", tmp_path / "absent.json").stdout

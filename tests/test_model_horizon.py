@@ -3,7 +3,7 @@
 import pytest
 from models import RELU, build, check, ids, only
 
-from logscope.convert.model.tables import table
+from logscope.convert.tables import table
 from logscope.errors import UsageError
 
 # Reconstructed from a J6E user's question.

@@ -5,7 +5,17 @@ from pathlib import Path
 import numpy
 import onnx
 import pytest
-from models import BRANCHES, CONCAT, RELU, build, ids, outputs, save, with_external_weights
+from models import (
+    BRANCHES,
+    CONCAT,
+    RELU,
+    build,
+    ids,
+    minus_one_dims,
+    outputs,
+    save,
+    with_external_weights,
+)
 
 from logscope.convert.model import ModelOptions, check_model
 from logscope.errors import UsageError
@@ -177,3 +187,12 @@ def test_external_weights_become_inputs_of_an_extract(tmp_path):
     (tmp_path / "w.bin").unlink()
     onnx.checker.check_model(small, full_check=True)
     assert [each.name for each in onnx.load(small).graph.input] == ["x", "w"]
+
+
+def test_sizes_of_minus_one_stay_open(tmp_path):
+    path = save(minus_one_dims(), tmp_path)
+    report, output = write(path, fix=True)
+    assert "open dimensions" in report.notices[0]
+    x = numpy.arange(24, dtype=numpy.float32).reshape(2, 3, 4)
+    numpy.testing.assert_array_equal(outputs(output, x=x), outputs(path, x=x))
+    assert not onnx.load(output).graph.value_info[0].type.tensor_type.shape.dim[0].dim_value

@@ -112,7 +112,7 @@ FAULTS = [
     ("dim-negative", relu(shape=[-3], shape_range=[[1, 2]]), "shape", None),
     ("tensor-too-large", relu(shape=[65536, 65536]), "shape", None),
     ("format-rank", relu(format="NCHW", shape=[1, 2, 3, 4, 5]), "NCHW", None),
-    ("format-not-tiled", relu(format="NC1HWC0"), "NC1HWC0", relu()),
+    ("format-not-tiled", relu(format="NC1HWC0", shape=[1] * 5), "NC1HWC0", relu(shape=[1] * 5)),
     ("format-not-tiled", relu(format="FRACTAL_NZ", origin_format="ND"), "NZ", None),
     ("origin-missing", relu(**TILED), "NC1HWC0", None),
     ("name-overwritten", concat([AXIS, X | {"name": "left"}, X], TWO), "left", None),
@@ -391,3 +391,19 @@ def test_a_files_text_stays_text_in_a_terminal(tmp_path):
 def test_options_that_would_do_nothing_are_refused(tmp_path, options):
     done = run("check", save(tmp_path, relu()), *options)
     assert (done.returncode, done.stdout) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("description", "fault"),
+    [
+        (relu(format="FRACTAL_NZ", shape=[32, 32]), "format-not-tiled"),
+        (relu(format="NC1HWC0", shape=[1, 32, 8, 8]), "format-not-tiled"),
+        (relu(_is_const=True), "key-unknown"),
+        (relu() | {"//attr": [attr("a", "int", 1)]}, "key-unknown"),
+        (entry("ROIPooling", [T, T], [T], attr("pooled_x", "int", 2)), "attr-missing"),
+    ],
+    ids=["nz", "logical-shape", "key-switched-off", "key-commented-out", "two-near-attrs"],
+)
+def test_a_fault_with_several_answers_is_not_mended(description, fault):
+    assert fault in ids(check(description))
+    assert mended(description) == text_of(description)

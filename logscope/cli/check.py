@@ -1,5 +1,6 @@
 """`logscope check`."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -48,6 +49,7 @@ def check(
 ) -> None:
     from logscope.convert.sniffing import is_description
 
+    gc.disable()  # a large file's tree is no garbage, and searching it doubles the time
     language = choose_language(lang)
     presentation = Presentation(language, output, None, redact, verbose, encoding)
     if not is_description(file):

@@ -61,7 +61,7 @@ def singleop(
     notices = list(written.notices)
     with writing(language):
         if written.entries and target:
-            with saving(target, inputs, language) as file:
+            with saving(target, [*inputs, *written.sources], language) as file:
                 file.write(written.text.encode())
             notices.append(say("singleop.saved", language, path=target))
         elif written.entries:

@@ -146,6 +146,7 @@ PHRASES: Phrases = {
         "`{node}` 对标量输入 `{input}` 做了 Unsqueeze；若 `--input_shape` 中写的是 `{input}:1`，"
         "多出的维度即由此而来，请改为 `{input}:`",
     ),
+    "suspect": ("{title}, which may be the cause. {fix}", "{title}，这可能就是原因。{fix}"),
     "try-flatten": (
         "The odd input holds one element, so reshaping it may be what was meant. That is a "
         "guess: run `{command}`, then compare outputs with the source model's.",
@@ -175,6 +176,10 @@ PHRASES: Phrases = {
     "renamed": ("Renamed {n:,} node{s}: {names}.", "已重命名 {n:,} 个节点：{names}。"),
     "sorted": ("Sorted the nodes into running order.", "已将节点按执行顺序排序。"),
     "graph-named": ("Named a graph that had no name.", "已为未命名的图补上名字。"),
+    "dims-opened": (
+        "Wrote the sizes of -1 as open dimensions, which is how ONNX says it.",
+        "已将大小为 -1 的维度改为 ONNX 规定的未定维度写法。",
+    ),
     "annotated": (
         "Recorded the inferred types in place of stale or missing ones.",
         "已用推导得到的类型和 shape 替换过时或缺失的记录。",

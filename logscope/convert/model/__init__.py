@@ -10,30 +10,17 @@ from logscope.findings import Report
 from logscope.language import Language, say
 
 if TYPE_CHECKING:
-    import onnx
-
     from logscope.convert.model.report import ModelReport
 
-__all__ = ["ModelOptions", "attach_model", "check_model", "load_model"]
+__all__ = ["ModelOptions", "attach_model", "check_model", "require_onnx"]
 
 
 def check_model(path: str, language: Language, options: ModelOptions) -> "ModelReport":
     """What would stop the model's conversion. Writes `options.output` when asked to."""
-    _require_onnx(language)
+    require_onnx(language)
     from logscope.convert.model import checking
 
     return checking.check(path, language, options)
-
-
-def load_model(path: str, language: Language) -> "onnx.ModelProto":
-    """The model with its shapes inferred. Large and external weights keep only their types."""
-    _require_onnx(language)
-    from logscope.convert.model import analysis, reading
-
-    try:
-        return analysis.open_model(path, language).annotated()
-    except reading.UnreadableModel as error:
-        raise UsageError(f"{path}: {error}") from error
 
 
 def attach_model(
@@ -41,7 +28,7 @@ def attach_model(
 ) -> Report:
     """The report, with each failing node found in the model and drawn."""
     try:
-        _require_onnx(language)
+        require_onnx(language)
     except UsageError as error:  # the log's own diagnosis still stands
         return replace(report, notices=[*report.notices, str(error)])
     from logscope.convert.model import attaching
@@ -49,6 +36,6 @@ def attach_model(
     return attaching.attach(report, path, language, input_shape)
 
 
-def _require_onnx(language: Language) -> None:
+def require_onnx(language: Language) -> None:
     if find_spec("onnx") is None:
         raise UsageError(say("model.no-onnx", language))

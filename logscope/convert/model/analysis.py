@@ -13,7 +13,6 @@ from logscope.convert.model.settling import settle
 from logscope.convert.model.shapes import check_shapes
 from logscope.convert.model.structure import check_structure
 from logscope.convert.model.weights import External, check_weights, lighten
-from logscope.language import Language
 
 
 class Analysis(NamedTuple):
@@ -39,7 +38,6 @@ def analyse(
     return Analysis(model, shapes, externals)
 
 
-def open_model(path: str, language: Language, input_shape: str | None = None) -> Model:
-    """For those who want the graph and its types, but not its faults."""
-    proto, _ = read_model(path, language)
-    return analyse(proto, input_shape, Faults(path, language)).model
+def open_model(faults: Faults, input_shape: str | None) -> Analysis:
+    """Analyse the file that `faults` is for."""
+    return analyse(read_model(faults.path, faults.language)[0], input_shape, faults)

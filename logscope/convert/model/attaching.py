@@ -6,7 +6,7 @@ from dataclasses import replace
 from logscope.convert.model import concat
 from logscope.convert.model.analysis import open_model
 from logscope.convert.model.drawing import draw
-from logscope.convert.model.faults import listed
+from logscope.convert.model.faults import Faults
 from logscope.convert.model.graph import Model, Node
 from logscope.convert.model.names import Finder, is_inserted
 from logscope.convert.model.reading import UnreadableModel
@@ -15,16 +15,18 @@ from logscope.findings import Finding, Input, Report
 from logscope.language import Language, say
 
 _MOST_DRAWN = 50
+_RESIZED = ("onnx-input-scalar-given-shape", "onnx-input-resized")
 _NODE_CATEGORIES = ("op-unsupported", "shape", "op-compile")
 
 
 def attach(report: Report, path: str, language: Language, input_shape: str | None) -> Report:
+    faults = Faults(path, language)
     try:
-        model = open_model(path, language, input_shape)
+        model = open_model(faults, input_shape).model
     except UnreadableModel as error:
         unread = Input(path, skipped=str(error), unread=True)
         return replace(report, inputs=[*report.inputs, unread])
-    guide = _Guide(model, path, language, input_shape)
+    guide = _Guide(model, faults, input_shape)
     findings = [*map(guide.locate, report.findings[:_MOST_DRAWN]), *report.findings[_MOST_DRAWN:]]
     idle = report.errors and findings == report.findings
     notices = [say("model.no-node-named", language, path=path)] if idle else []
@@ -32,18 +34,16 @@ def attach(report: Report, path: str, language: Language, input_shape: str | Non
 
 
 class _Guide:
-    def __init__(
-        self, model: Model, path: str, language: Language, input_shape: str | None
-    ) -> None:
+    def __init__(self, model: Model, faults: Faults, input_shape: str | None) -> None:
         self._model = model
         self._finder = Finder(model)
-        self._path = path
+        self._faults = faults
         shapes = ["--input-shape", input_shape] if input_shape else []
-        self._check = shlex.join(["logscope", "check", path, *shapes])
-        self._language: Language = language
+        self._check = shlex.join(["logscope", "check", faults.path, *shapes])
+        self._language = faults.language
 
     def _say(self, phrase: str, **values: object) -> str:
-        return say(f"model.{phrase}", self._language, path=self._path, **values)
+        return self._faults.say(phrase, path=self._faults.path, **values)
 
     def locate(self, finding: Finding) -> Finding:
         nodes, notes = self._find(finding)
@@ -51,9 +51,13 @@ class _Guide:
             return replace(finding, notes=[*finding.notes, *notes])
         node = nodes[0]
         if len(nodes) > 1:
-            others = listed((each.name for each in nodes[1:]), self._language)
+            others = self._faults.listed(each.name for each in nodes[1:])
             notes.append(self._say("several-match", names=others))
-        facts, fixes = {"onnx_node": node.name, "onnx_op_type": node.op}, []
+        facts = {"onnx_node": node.name, "onnx_op_type": node.op}
+        fixes: list[str] = []
+        if finding.category == "shape":
+            resized = (each for each in self._faults.findings if each.id in _RESIZED)
+            fixes += (self._say("suspect", title=each.title, fix=each.fixes[0]) for each in resized)
         if odd := concat.misfit(node):
             figure, traced, source = concat.trace(node, odd, self._language)
             notes += traced

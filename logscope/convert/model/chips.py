@@ -5,8 +5,8 @@ from difflib import get_close_matches
 
 from logscope.convert.model.faults import Faults
 from logscope.convert.model.inputs import InputShapes
-from logscope.convert.model.tables import table
 from logscope.convert.model.toolkit import Toolkit
+from logscope.convert.tables import table
 
 _VENDOR = "Ascend"
 _FIRST_910B = "Ascend910B"

@@ -5,7 +5,7 @@ each node's name and kind, and everything else is read on demand.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
@@ -188,6 +188,10 @@ class Model:
                 if self.may_hold(kind, _GRAPHS):
                     for at in places:
                         self._enter(Node(scope, at))
+        # Paddle writes an open dimension as -1, which onnx would compute with as a size.
+        self.had_negative_dims = _open_negative_dims(self.root.inputs.values())
+        for scope in self.scopes if self.had_negative_dims else ():
+            _open_negative_dims((*scope.graph.input, *scope.graph.value_info, *scope.graph.output))
 
     def _enter(self, node: Node) -> None:
         for attribute in node.proto.attribute:
@@ -232,24 +236,17 @@ class Model:
         """The node here that is `node` in another reading of the same file."""
         return Node(self.scopes[other.scopes.index(node.scope)], node.at)
 
-    def annotated(self) -> ModelProto:
-        """The proto, with what inference found written into it."""
-        for scope in self.scopes:
-            ends = {end.name: end for end in (*scope.graph.input, *scope.graph.output)}
-            # protobuf reads a name that is not UTF-8 as bytes, and cannot write one.
-            named = (each for each in scope.types.items() if isinstance(each[0], str))
-            found = [ValueInfoProto(name=name, type=info.type) for name, info in named]
-            del scope.graph.value_info[:]
-            for info in found:
-                if info.name not in ends:
-                    scope.graph.value_info.append(info)
-                elif info.type.ByteSize():
-                    ends[info.name].type.CopyFrom(info.type)
-        return self.proto
-
 
 def graphs_in(attribute: AttributeProto) -> list[GraphProto]:
     return [attribute.g] if attribute.HasField("g") else attribute.graphs[:]
+
+
+def _open_negative_dims(values: Iterable[ValueInfoProto]) -> bool:
+    """Returns whether there were any."""
+    dims = [dim for each in values for dim in each.type.tensor_type.shape.dim if dim.dim_value < 0]
+    for dim in dims:
+        dim.ClearField("dim_value")
+    return bool(dims)
 
 
 def _schema(kind: Kind, opset: int) -> defs.OpSchema | None:

@@ -7,8 +7,8 @@ from logscope.convert.model.faults import Faults
 from logscope.convert.model.folding import folded_nodes
 from logscope.convert.model.graph import Model, Node
 from logscope.convert.model.report import Placement
-from logscope.convert.model.tables import table
 from logscope.convert.model.tensors import Tensor
+from logscope.convert.tables import table
 from logscope.errors import UsageError
 from logscope.language import Language, say
 

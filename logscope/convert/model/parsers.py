@@ -6,7 +6,7 @@ from onnx import defs
 
 from logscope.convert.model.faults import Faults
 from logscope.convert.model.graph import DEFAULT_DOMAIN, Kind, Model
-from logscope.convert.model.tables import table
+from logscope.convert.tables import table
 
 _BUILT_IN = Kind("", "Constant")  # read at any opset
 _NO_PARSER = ("E19010", "E13010", "E16002")

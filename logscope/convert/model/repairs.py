@@ -24,6 +24,8 @@ from logscope.language import Language, say
 def repair(analysis: Analysis, whole: Model, flat: Node | None, language: Language) -> list[str]:
     """Change `whole`, the same model as was analysed but with its weights, and say how."""
     changes = list(_drop_imports(whole, language))
+    if whole.had_negative_dims:
+        changes.append(say("model.dims-opened", language))
     if flat:
         changes += _flatten(flat, whole.twin_of(flat, analysis.model), whole, language)
     # Each of these moves nodes, so the next needs a new index.

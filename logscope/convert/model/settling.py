@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy
 from onnx import (
+    AttributeProto,
     GraphProto,
     NodeProto,
     TensorProto,
@@ -73,7 +74,7 @@ def settle(model: Model, left_out: set[Node]) -> dict[Node, str]:
         if at in skipped or at not in kinds:
             continue
         inputs, outputs = tuple(map(known.__getitem__, proto.input[:])), proto.output[:]
-        attributes = (each.SerializeToString() for each in proto.attribute[:])
+        attributes = map(AttributeProto.SerializeToString, proto.attribute[:])
         key = (kinds[at], inputs, len(outputs), "" in outputs, *attributes)
         step = steps.get(key)
         if step is None:

@@ -2,10 +2,13 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from logscope.convert.model import concat
 from logscope.convert.model.faults import Faults
+from logscope.convert.model.folding import folded_nodes
 from logscope.convert.model.graph import Kind, Model, Node
 from logscope.convert.model.inference import Inference
 from logscope.convert.model.tensors import Tensor, show_shape
@@ -14,11 +17,25 @@ from logscope.findings import Confidence
 _MOST_DRAWN = 50
 
 
+class _Wrong(NamedTuple):
+    node: Node
+    facts: dict[str, Any]
+
+
 def check_shapes(model: Model, inference: Inference, resized: bool, faults: Faults) -> None:
     notes = [faults.say("resized")] if resized else []
+    missed = {
+        "onnx-reshape-count": list(_reshapes(model)),
+        "onnx-conv-channels": list(_convolutions(model)),
+    }
+    failing = [*inference.shape_faults, *(each.node for found in missed.values() for each in found)]
+    avoidable = _in_chosen_branches(model, failing)
+    if avoidable:
+        faults.add("onnx-shape-in-branch", list(avoidable), drawn=True)
     alike = defaultdict(list)
     for node, reason in inference.shape_faults.items():
-        alike[node.op, reason, tuple(node.input_tensors())].append(node)
+        if node not in avoidable:
+            alike[node.op, reason, tuple(node.input_tensors())].append(node)
     groups = list(alike.items())
     for (_, reason, _), nodes in groups[:_MOST_DRAWN]:
         if odd := concat.misfit(nodes[0]):
@@ -30,14 +47,29 @@ def check_shapes(model: Model, inference: Inference, resized: bool, faults: Faul
     for node, reason in inference.dtype_faults.items():
         if node not in inference.shape_faults:
             faults.add("onnx-dtype-refused", [node], drawn=True, reason=reason)
-    _reshapes(model, notes, faults)
-    _convolutions(model, notes, faults)
+    for rule, found in missed.items():
+        if wrong := [each for each in found if each.node not in avoidable]:
+            nodes, sure = [each.node for each in wrong], _sureness(wrong[0].node)
+            faults.add(rule, nodes, confidence=sure, drawn=True, notes=notes, **wrong[0].facts)
     if inference.stale:
         faults.add("onnx-annotations-stale", reason=inference.stale)
 
 
+def _in_chosen_branches(model: Model, nodes: list[Node]) -> dict[Node, None]:
+    """Those under an If that shapes decide. Its other branch is written for other shapes."""
+    inner = [node for node in nodes if node.scope.parent]
+    folded = folded_nodes(model, any_shape=True) if inner else set()
+
+    def chooses(holder: Node | None) -> bool:
+        if holder is None or holder.op != "If":
+            return False
+        return any(holder.scope.producer(name) in folded for name in holder.inputs)
+
+    return {node: None for node in inner if any(chooses(s.parent) for s in node.scope.outwards())}
+
+
 def _sureness(node: Node) -> Confidence | None:
-    """A branch that is never taken may be pruned before its shapes matter."""
+    """A subgraph may never run."""
     return "medium" if node.scope.parent else None
 
 
@@ -74,52 +106,30 @@ def _differ_in_size(before: Tensor, after: Tensor) -> bool:
     return bool(before.elements and after.elements and before.elements != after.elements)
 
 
-def _reshapes(model: Model, notes: list[str], faults: Faults) -> None:
-    wrong = []
-    for node in model.nodes_of(Kind("", "Reshape")):
-        proto, tensor = node.proto, node.scope.tensor
-        inputs, outputs = proto.input, proto.output
-        if inputs and outputs:
-            before, after = tensor(inputs[0]), tensor(outputs[0])
-            if _differ_in_size(before, after):
-                wrong.append((node, before, after))
-    if wrong:
-        node, before, after = wrong[0]
-        faults.add(
-            "onnx-reshape-count",
-            [each for each, _, _ in wrong],
-            confidence=_sureness(node),
-            drawn=True,
-            notes=notes,
-            shape=show_shape(before.shape),
-            target=show_shape(after.shape),
-            given=before.elements,
-            needed=after.elements,
-        )
+def _reshapes(model: Model) -> Iterator[_Wrong]:
+    for scope in model.scopes:
+        for at in scope.kinds.get(Kind("", "Reshape"), ()):
+            inputs, outputs = scope.protos[at].input, scope.protos[at].output
+            if not inputs or not outputs:
+                continue
+            before, after = scope.tensor(inputs[0]), scope.tensor(outputs[0])
+            if before is not after and _differ_in_size(before, after):
+                shapes = {"shape": show_shape(before.shape), "target": show_shape(after.shape)}
+                sizes = {"given": before.elements, "needed": after.elements}
+                yield _Wrong(Node(scope, at), shapes | sizes)
 
 
-def _convolutions(model: Model, notes: list[str], faults: Faults) -> None:
-    wrong = []
-    for node in model.nodes_of(Kind("", "Conv")):
-        inputs, tensor = node.proto.input, node.scope.tensor
-        if len(inputs) < 2:
-            continue
-        data, weight = tensor(inputs[0]).shape, tensor(inputs[1]).shape
-        if data and weight and len(data) == len(weight) > 2:
+def _convolutions(model: Model) -> Iterator[_Wrong]:
+    for scope in model.scopes:
+        for at in scope.kinds.get(Kind("", "Conv"), ()):
+            inputs = scope.protos[at].input
+            if len(inputs) < 2:
+                continue
+            data, weight = scope.tensor(inputs[0]).shape, scope.tensor(inputs[1]).shape
+            if not (data and weight and len(data) == len(weight) > 2):
+                continue
             given, per_group = data[1], weight[1]
             if isinstance(given, int) and isinstance(per_group, int) and given != per_group:
-                needed = per_group * node.attribute("group", 1)
-                if given != needed:
-                    wrong.append((node, given, needed))
-    if wrong:
-        node, given, needed = wrong[0]
-        nodes = [each for each, _, _ in wrong]
-        faults.add(
-            "onnx-conv-channels",
-            nodes,
-            confidence=_sureness(node),
-            drawn=True,
-            notes=notes,
-            given=given,
-            needed=needed,
-        )
+                node = Node(scope, at)
+                if given != (needed := per_group * node.attribute("group", 1)):
+                    yield _Wrong(node, {"given": given, "needed": needed})

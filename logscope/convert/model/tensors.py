@@ -41,7 +41,12 @@ def show_shape(shape: Shape | None) -> str:
 
 
 def tensor_of_weight(weight: TensorProto) -> Tensor:
-    return Tensor(_DTYPES.get(weight.data_type), tuple(weight.dims[:]))
+    return _fixed(weight.data_type, *weight.dims[:])
+
+
+@lru_cache(maxsize=4096)
+def _fixed(data_type: int, *dims: int) -> Tensor:
+    return Tensor(_DTYPES.get(data_type), dims)
 
 
 def tensor_of_type(proto: TypeProto) -> Tensor:

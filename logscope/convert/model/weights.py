@@ -78,6 +78,12 @@ def folder_of(path: str) -> str:
     return os.path.realpath(os.path.dirname(path))
 
 
+def files_of(path: str, externals: list[External]) -> list[str]:
+    """The model's file and those of its weights, none of which may be overwritten."""
+    locations = {each.location for each in externals if "\0" not in each.location}
+    return [path, *(os.path.join(folder_of(path), location) for location in locations)]
+
+
 def check_weights(externals: list[External], faults: Faults) -> None:
     folder = folder_of(faults.path)
     by_file = defaultdict(list)

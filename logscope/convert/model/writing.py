@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from onnx import ModelProto
 
-from logscope.convert.model.analysis import analyse
+from logscope.convert.model.analysis import open_model
 from logscope.convert.model.extracting import extract
 from logscope.convert.model.faults import Faults
 from logscope.convert.model.graph import Model
@@ -15,7 +15,7 @@ from logscope.convert.model.options import ModelOptions
 from logscope.convert.model.reading import LARGEST_FILE, read_model
 from logscope.convert.model.repairs import repair
 from logscope.convert.model.structure import checker_refusal, gist
-from logscope.convert.model.weights import External, check_weights, folder_of, lighten
+from logscope.convert.model.weights import External, check_weights, files_of, folder_of, lighten
 from logscope.errors import UsageError
 from logscope.language import Language, say
 from logscope.saving import refuse_overwrite, saving
@@ -42,10 +42,9 @@ def check_request(path: str, options: ModelOptions, language: Language) -> None:
 def write(path: str, output: str, options: ModelOptions, faults: Faults) -> Written | None:
     """None when repairs could not make the model valid; the notices then say so."""
     language = faults.language
-    analysis = analyse(read_model(path, language)[0], options.input_shape, Faults(path, language))
+    analysis = open_model(Faults(path, language), options.input_shape)
     whole = Model(read_model(path, language)[0])  # the analysis took the weights out of its own
-    files = {os.path.join(folder_of(path), each.location) for each in analysis.externals}
-    inputs = [path, *(file for file in files if "\0" not in file)]
+    inputs = files_of(path, analysis.externals)
     refuse_overwrite(output, inputs, language)
     finder = Finder(analysis.model)
     if options.extract:

@@ -22,11 +22,13 @@ def check_attrs(
         if attr.name in signature.attrs:
             yield from _check_type(attr, signature.attrs[attr.name].type)
             continue
-        meant = next(iter(closest(attr.name, unset)), None)
-        if meant and signature.attrs[meant].required and meant not in misspelt:
+        near = closest(attr.name, unset, 2)
+        meant = near[0] if near else None
+        same_word = meant and meant.lower() == attr.name.lower()
+        sure = same_word or len(near) == 1
+        if meant and sure and signature.attrs[meant].required and meant not in misspelt:
             misspelt[meant] = attr
             continue
-        same_word = meant and meant.lower() == attr.name.lower()
         yield fault(
             "attr-unknown",
             attr.node.at("name"),

@@ -10,7 +10,7 @@ from logscope.convert.singleop.review import Review, review
 from logscope.convert.singleop.signatures import release
 from logscope.convert.singleop.source import Source, UnreadableError, read_source
 from logscope.convert.singleop.syntax import DEEPEST, TooDeepError
-from logscope.findings import Evidence, Finding, Input, Location, Report, Span
+from logscope.findings import Evidence, FileReport, Finding, Input, Location, Report, Span
 from logscope.knowledge.checks import check_finding, checks
 from logscope.knowledge.rules import Rule
 from logscope.language import Language, say
@@ -23,11 +23,11 @@ def check_description(path: str, language: Language, encoding: str = "utf-8") ->
     try:
         return check_source(read_source(path, language, encoding), language)
     except UnreadableError as error:
-        return Report([], [Input(path, skipped=error.reason, unread=True)])
+        return FileReport([], [Input(path, skipped=error.reason, unread=True)])
 
 
-def check_source(source: Source, language: Language) -> Report:
-    faults = in_order(source.faults + review_source(source, language).faults)
+def check_source(source: Source, language: Language, reviewed: Review | None = None) -> Report:
+    faults = in_order(source.faults + (reviewed or review_source(source, language)).faults)
     wording = Wording(source, language)
     notices = []
     if (left_out := len(faults) - MOST_FINDINGS) > 0:
@@ -35,7 +35,7 @@ def check_source(source: Source, language: Language) -> Report:
     if mendable := sum(bool(found.edits) for found in faults):
         notices.append(say("singleop.can-fix", language, n=mendable))
     findings = [wording.finding(found) for found in faults[:MOST_FINDINGS]]
-    return Report(findings, [Input(source.path, source.size)], notices)
+    return FileReport(findings, [Input(source.path, source.size)], notices)
 
 
 def review_source(source: Source, language: Language) -> Review:

@@ -78,7 +78,8 @@ class Fields:
         if meant:
             unused.remove(meant)
             self._misspelt[meant] = key
-        edits = [rename_member(self.node, key, meant)] if meant else []
+        # JSON has no comments, so people switch a key off with a mark such as `_` or `//`.
+        edits = [rename_member(self.node, key, meant)] if meant and key.strip()[0].isalpha() else []
         self.note("key-unknown", key, edits, meant=meant)
 
     def _note_wrong_kind(self, key: str, kind: str) -> Any:

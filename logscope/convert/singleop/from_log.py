@@ -49,7 +49,7 @@ def describe_refused_calls(
         if entry not in entries:
             entries.append(entry)
             notices += doubts
-    return Written(entries, list(dict.fromkeys(notices)))
+    return Written(entries, list(dict.fromkeys(notices)), [each.file for each in diff.inputs])
 
 
 def _whole_call(failure: Failure) -> Op:

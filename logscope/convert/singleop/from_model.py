@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from logscope.convert.model import load_model
+from logscope.convert.model import require_onnx
 from logscope.convert.singleop import writing
 from logscope.convert.singleop.entries import LONGEST_FILE_NAME
 from logscope.convert.singleop.nodes import to_text
@@ -21,13 +21,18 @@ def describe_nodes(
     path: str, names: list[str] | None, input_shape: str | None, language: Language
 ) -> Written:
     """With no names, every node but the constants. Nodes that are alike share one entry."""
-    proto = load_model(path, language)  # first, since it says when onnx is not installed
-    from logscope.convert.model.analysis import analyse
+    require_onnx(language)
+    from logscope.convert.model.analysis import open_model
     from logscope.convert.model.faults import Faults, listed
     from logscope.convert.model.names import Finder
+    from logscope.convert.model.reading import UnreadableModel
+    from logscope.convert.model.weights import files_of
 
     faults = Faults(path, language)
-    model = analyse(proto, input_shape, faults).model
+    try:
+        model, _, externals = open_model(faults, input_shape)
+    except UnreadableModel as error:
+        raise UsageError(f"{path}: {error}") from error
     for finding in faults.findings:
         if finding.severity == "error" and finding.category == "tool-option":
             raise UsageError(finding.title)
@@ -65,7 +70,7 @@ def describe_nodes(
     if not names:
         counts = {"described": len(nodes) - sum(map(len, left_out.values())), "n": len(nodes)}
         notices.append(say("singleop.nodes-described", language, distinct=len(entries), **counts))
-    return Written(list(entries.values()), notices)
+    return Written(list(entries.values()), notices, files_of(path, externals))
 
 
 def _describe(node: "Node", opset: int) -> Json:

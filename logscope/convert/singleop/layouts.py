@@ -23,7 +23,9 @@ def check_layout(
         return
     has_origin = "origin_format" in fields.node or "origin_shape" in fields.node
     if not _can_be_tiled(layout, shape):
-        edits = [] if has_origin else fields.respell("format", "ND")
+        # At another rank the tiling may be meant, and the shape be what is wrong.
+        names_the_rank = len(shape) == _TILED_RANKS.get(layout) and not has_origin
+        edits = fields.respell("format", "ND") if names_the_rank else []
         fields.note("format-not-tiled", "format", edits, format=layout, shape=shape)
     elif not (origin_format and origin_shape):
         fields.note("origin-missing", "format", format=layout)

@@ -22,8 +22,8 @@ MAPPINGS: dict[str, Mapping] = {}
 
 _SAME_NAME = (
     "Abs Acos Acosh Add Asin Asinh Atan Atanh BitwiseAnd BitwiseOr BitwiseXor Ceil Cos Cosh Equal"
-    " Erf Exp Floor Greater HardSwish Identity Less Log Mish Mul Neg Pow Reciprocal Relu Round"
-    " Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub Tan Tanh"
+    " Erf Exp Floor Greater HardSwish Identity Less Log Mish Mul Neg Pow PRelu Reciprocal Relu"
+    " Round Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub Tan Tanh"
 )
 _RENAMED = {
     "And": "LogicalAnd", "Or": "LogicalOr", "Not": "LogicalNot", "BitwiseNot": "Invert",
@@ -91,11 +91,6 @@ def _elu(node: OnnxNode) -> Call:
 @maps("HardSigmoid")
 def _hard_sigmoid(node: OnnxNode) -> Call:
     return _call("HardSigmoid", node, alpha=node.attr("alpha", 0.2), beta=node.attr("beta", 0.5))
-
-
-@maps("PRelu")
-def _prelu(node: OnnxNode) -> Call:
-    return _call("PRelu", node)
 
 
 @maps("Clip")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from logscope.convert.singleop.checking import Wording, check_source, review_source
 from logscope.convert.singleop.faults import Edit, Fault
+from logscope.convert.singleop.review import Review
 from logscope.convert.singleop.source import Source, UnreadableError, read_source
 from logscope.findings import Report
 from logscope.language import Language, say
@@ -29,7 +30,7 @@ def fix_description(
     source = read_source(path, language, encoding)
     if not all(found.edits for found in source.faults):  # saving it would lose those bytes
         raise UnreadableError(path, say("singleop.fix-needs-encoding", language))
-    text, mended = mend(source, language)
+    text, mended, reviewed = mend(source, language)
     wording = Wording(source, language)
     titles = [wording.finding(found._replace(span=(0, 0))).title for found in mended[:_MOST_LISTED]]
     done = "singleop.mended" if output else "singleop.would-mend"
@@ -43,7 +44,7 @@ def fix_description(
             file.write(text.encode())
         notices.append(say("singleop.saved-fixed", language, path=output))
     checked = Source(output, len(text.encode()), text, []) if output else source
-    report = check_source(checked, language)
+    report = check_source(checked, language, reviewed if output else None)
     before, after = source.text.splitlines(), text.splitlines()
     diff = []
     if len(before) <= _MOST_DIFF_LINES:
@@ -51,19 +52,20 @@ def fix_description(
     return Mended(diff, replace(report, notices=notices + report.notices))
 
 
-def mend(source: Source, language: Language) -> tuple[str, list[Fault]]:
+def mend(source: Source, language: Language) -> tuple[str, list[Fault], Review]:
     """Edits that overlap, or that an earlier stage could make needless, wait for another round."""
     mended = list(source.faults)
+    reviewed = review_source(source, language)
     for _ in range(_MOST_ROUNDS):
-        stages = review_source(source, language).stages
-        mendable = ([found for found in stage if found.edits] for stage in stages)
+        mendable = ([found for found in stage if found.edits] for stage in reviewed.stages)
         chosen = _not_overlapping(next(filter(None, mendable), []), len(source.text))
         if not chosen:
             break
         edits = [edit for found in chosen for edit in found.edits]
         source = source._replace(text=_apply(source.text, edits))
         mended += chosen
-    return source.text, mended
+        reviewed = review_source(source, language)
+    return source.text, mended, reviewed
 
 
 def _not_overlapping(faults: list[Fault], length: int) -> list[Fault]:

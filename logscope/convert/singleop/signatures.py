@@ -5,12 +5,11 @@ after an optional name, `*` after a list's, and `:T` last where tensors share a 
 [name, type], and an optional one has its default third.
 """
 
-import json
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-TABLES = Path(__file__).parent.parent / "tables"
+from logscope.convert.tables import table
+
 _COUNTING_ATTRS = ("N", "num", "num_split", "num_partitions")
 
 
@@ -74,34 +73,29 @@ def spread_over(slots: list[Slot], tensors: int) -> list[Slot] | None:
     return spread(slots, max(tensors - len(slots) + 1, 0))
 
 
-@cache
-def _table() -> Any:
-    return json.loads((TABLES / "signatures.json").read_bytes())
-
-
 def release() -> str:
-    return f"CANN {_table()['release']}"
+    return f"CANN {table('signatures')['release']}"
 
 
 def known_ops() -> list[str]:
-    return list(_table()["ops"])
+    return list(table("signatures")["ops"])
 
 
 @cache
 def signature_of(op: str) -> Signature | None:
-    if op not in _table()["ops"]:
+    if op not in table("signatures")["ops"]:
         return None
-    inputs, outputs, attrs = _table()["ops"][op]
+    inputs, outputs, attrs = table("signatures")["ops"][op]
     return Signature(
         op,
         [_slot(text) for text in inputs.split()],
         [_slot(text) for text in outputs.split()],
         {name: AttrSpec(kind, not rest, rest[0] if rest else None) for name, kind, *rest in attrs},
-        op in _table()["with_subgraphs"],
+        op in table("signatures")["with_subgraphs"],
     )
 
 
 def _slot(text: str) -> Slot:
     name, dtype_set, *type_var = text.split(":")
-    dtypes = tuple(_table()["dtype_sets"][int(dtype_set)].split())
+    dtypes = tuple(table("signatures")["dtype_sets"][int(dtype_set)].split())
     return Slot(name.rstrip("?*"), name[-1] == "?", name[-1] == "*", dtypes, "".join(type_var))

@@ -9,7 +9,6 @@ from logscope.convert.singleop import writing
 from logscope.convert.singleop.nodes import to_text
 from logscope.convert.singleop.review import similar_ops
 from logscope.convert.singleop.signatures import (
-    TABLES,
     Signature,
     Slot,
     release,
@@ -18,6 +17,7 @@ from logscope.convert.singleop.signatures import (
 )
 from logscope.convert.singleop.spellings import ABSENT, ATTR_TYPES, DTYPES
 from logscope.convert.singleop.writing import Json, Written
+from logscope.convert.tables import TABLES
 from logscope.errors import UsageError
 from logscope.language import Language, say
 

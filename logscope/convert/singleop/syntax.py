@@ -25,6 +25,12 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _NUMBERS = re.compile(r"\[[-+.\deE, \t\r\n]*\]")
+# Most members are like this, and one match reads them several times faster than tokens do.
+_PLAIN_MEMBER = re.compile(
+    r"""~("\w+")~:~(?:("[-.\w]*")|(INT|true|false|\[~(?:INT~(?:,~INT~)*)?\]))~(?:,(?=~")|(}))"""
+    .replace("INT", "-?(?:0|[1-9][0-9]{0,17})")
+    .replace("~", r"[ \t\r\n]*")
+)  # fmt: skip
 _NARROW = str.maketrans("，：［］｛｝【】", ",:[]{}[]")
 _LITERALS = {"true": "true", "false": "false", "null": "null", "none": "null"}
 
@@ -136,6 +142,8 @@ class _Parser:
     def _object(self, depth: int) -> Object:
         node = Object()
         node.members = {}
+        if self._plain_members(node):
+            return node
         token = self._next()
         while token.kind != "}":
             key = self._key(token)
@@ -148,6 +156,23 @@ class _Parser:
             node.members[key] = Member(token.span, (first.span[0], self._at))
             token = self._after_item("}")
         return node
+
+    def _plain_members(self, node: Object) -> bool:
+        """Reads those that open the object, and says whether they were all of it."""
+        while member := _PLAIN_MEMBER.match(self._source, self._at):
+            key, string, other, closer = member.groups()
+            if (key := key[1:-1]) in node:
+                break
+            span = member.span(2 if string else 3)
+            value = string[1:-1] if string else json.loads(other)
+            if isinstance(value, list):
+                value = Array(value)
+                value.source, value.span = self._source, span
+            node[key], node.members[key] = value, Member(member.span(1), span)
+            self._at = member.end()
+            if closer:
+                return True
+        return False
 
     def _key(self, token: _Token) -> str:
         if token.kind == "word" and token.text.isidentifier():

@@ -16,6 +16,7 @@ Json = dict[str, Any]
 class Written(NamedTuple):
     entries: list[Json]
     notices: list[str]
+    sources: Sequence[str] = ()  # the files that it was made from
 
     @property
     def text(self) -> str:
