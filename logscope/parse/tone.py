@@ -24,7 +24,8 @@ _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235
 _QUOTATION = re.compile(
     r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) "
     # So does advice about an error that may come.
-    r"|(?:\w+: )?(?:If|When) you (?:see|get|meet|hit|encounter|run into) |(?:如果?|若)(?:遇到|出现|看到|报)"
+    r"|(?:\w+: )?(?:If|When) you (?:see|get|meet|hit|encounter|run into) "
+    r"|(?:如果?|若)(?:遇到|出现|看到|报)"
 )
 # A model's prompt and answer, and a passed test's parameters, can hold any words at all.
 _BEFORE_FOREIGN_WORDS = re.compile(
