@@ -105,7 +105,6 @@ def test_record_triggers_stay_few_enough_for_simd():
                 *RECORD_TRIGGERS,
                 *builtin_library().record_triggers,
                 *_WATCHED.gates,
-                *_WATCHED.loners,
             }
         )
         <= 32

@@ -97,6 +97,11 @@ def test_a_flood_is_counted_exactly_and_per_process():
     assert finding.count == 30_001
 
 
+def test_a_flood_among_quiet_records_is_counted_too():
+    flood = "".join(record(f"Frob failed, task {n}") + QUIET for n in range(3000))
+    assert explain(flood).errors[0].count == 3000
+
+
 def test_a_line_longer_than_a_block_keeps_its_number():
     bar = " 50%|#####     | 5/10\r" * 500_000
     log = f"first\n{bar}{fixture('loader.log')}" + "plain output\n" * 50 + "Killed\n"

@@ -19,7 +19,6 @@ from logscope.sources import Source
 _WATCHED = Watched(
     (*OpLog.triggers, *Roster.triggers, *KernelDumps.triggers),
     (*OpLog.gates, *Roster.gates, *KernelDumps.gates),
-    OpLog.loners,
 )
 
 

@@ -16,10 +16,9 @@ class OpLog:
     """Calls are far too many to parse, so a refusal looks back for its own."""
 
     gates = ("Register model", "Map::Insert")
-    loners = ("ly execute aclInit", "execute aclopSetModelDir")
     triggers = (
-        *(*gates, *loners, "Map::Aging", "Map::AddMem", "The model is ", "Insert modeldef"),
-        "No model is loaded",
+        *(*gates, "Map::Aging", "Map::AddMem", "The model is ", "Insert modeldef"),
+        *("execute aclInit", "execute aclopSetModelDir", "No model is loaded"),
         *("fail from static map", "failed to match model", "must be static when executing"),
     )
 

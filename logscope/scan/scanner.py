@@ -12,7 +12,7 @@ from typing import NamedTuple
 import stringzilla
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
-from logscope.scan.repeats import Hit, thin
+from logscope.scan.repeats import Hit, thin, whole_flood
 
 # More threads only queue for the interpreter lock.
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -41,12 +41,12 @@ class Block(NamedTuple):
 class Watched(NamedTuple):
     """Literals that make no hit, but mark a line for a watcher.
 
-    They are too many to seek in every block, so only where a gate, an error or a console's hit is.
+    They are too many to seek in every block, so only at a stream's start and where a gate,
+    an error or a console's hit is.
     """
 
     triggers: tuple[str, ...] = ()
     gates: tuple[str, ...] = ()  # of the triggers
-    loners: tuple[str, ...] = ()  # of the triggers: always sought, but no sign of the others
 
     def marks_in(self, data: bytes) -> list[Mark]:
         search = _matcher(self.triggers, len(data) >= _SMALL_BYTES)
@@ -65,14 +65,13 @@ class Scanner:
         """Unless `exact`, the repeats in a flood of errors are only counted."""
         self._exact = exact
         self._watched = watched
-        self._sought = (*watched.gates, *watched.loners)
         self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
         self._searched_bytes = 0
         self._building = threading.Lock()
         self._search_for = cache(self._build_search)
 
     def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
-        return _matcher((*self._triggers[only_records], *self._sought), long_input)
+        return _matcher((*self._triggers[only_records], *self._watched.gates), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -80,7 +79,7 @@ class Scanner:
         `only_records` vouches that the stream holds nothing else, which saves checking each block.
         """
         for data in islice(blocks, 2):
-            yield from self._scan_block(data, only_records)
+            yield from self._scan_block(data, only_records, opening=True)
         if (data := next(blocks, b"")) == b"":
             return
         from concurrent.futures import ThreadPoolExecutor
@@ -97,47 +96,52 @@ class Scanner:
             for task in ahead:
                 yield from task.result()
 
-    def _scan_block(self, data: bytes, only_records: bool) -> list[Block]:
+    def _scan_block(self, data: bytes, only_records: bool, opening: bool = False) -> list[Block]:
         if b"\x1b" in data or (b"\\" in data and stringzilla.contains(data, b"\\u001")):
             data = re.sub(_COLOUR, b"", data)
         if only_records:
-            return [self._search(data, stringzilla.count(data, b"\n"), True)]
+            return [self._search(data, stringzilla.count(data, b"\n"), True, opening)]
         lines, records = _count_lines(data)
         if records == lines or records < 0.9 * lines:
-            return [self._search(data, lines, records == lines > 0)]
+            return [self._search(data, lines, records == lines > 0, opening)]
         # A few stray lines should not slow the records around them.
         counted = ((piece, *_count_lines(piece)) for piece in _pieces(data))
-        return [self._search(piece, n, found == n > 0) for piece, n, found in counted]
+        return [self._search(piece, n, found == n > 0, opening) for piece, n, found in counted]
 
-    def _search(self, data: bytes, lines: int, only_records: bool) -> Block:
+    def _search(self, data: bytes, lines: int, only_records: bool, opening: bool) -> Block:
+        thinning = only_records and not self._exact
+        hits, gated = whole_flood(data, lines) if thinning else [], False
+        if not hits:
+            hits, gated = self._find_hits(data, only_records)
+            hits = list(thin(data, hits)) if thinning else hits
+        loud = any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
+        watched = self._watched.triggers and (opening or loud or gated or len(data) < _SMALL_BYTES)
+        return Block(
+            data, lines, hits, only_records, self._watched.marks_in(data) if watched else []
+        )
+
+    def _find_hits(self, data: bytes, only_records: bool) -> tuple[list[Hit], bool]:
+        """The lines with a trigger, and whether a gate was met."""
         self._searched_bytes += 0 if only_records else len(data)
+        long_input = only_records or self._searched_bytes > _DFA_BYTES
         with self._building:  # or each thread would build its own
-            search = self._search_for(
-                only_records, only_records or self._searched_bytes > _DFA_BYTES
-            )
+            search = self._search_for(only_records, long_input)
         triggers = len(self._triggers[only_records])
-        hits, marks, number, end = [], [], 0, 0
+        hits, gated, number, end = [], False, 0, 0
         # In windows, so that one endless line full of triggers makes no endless list of them.
         size = _USUAL_BLOCK_BYTES if len(data) < _USUAL_BLOCK_BYTES else _SMALL_BYTES
         for window in range(0, len(data), size):
-            if end >= window + size:
-                continue
-            part = data[window : window + size + _LONGEST_TRIGGER]
+            part = data[window : window + size + _LONGEST_TRIGGER] if end < window + size else b""
             for index, at, _ in search.find_matches_as_indexes(part):
                 if index >= triggers:
-                    marks.append((self._sought[index - triggers], window + at))
+                    gated = True
                 elif (at := window + at) >= end:
                     start = data.rfind(b"\n", 0, at) + 1
                     if start:
                         number += 1 if start == end + 1 else _newlines(data, end, start)
                     end = line_end(data, at)
                     hits.append((number, start, end, 1))
-        loud = any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
-        gated = any(trigger in self._watched.gates for trigger, _ in marks)
-        if self._watched.triggers and (loud or gated or len(data) < _SMALL_BYTES):
-            marks = self._watched.marks_in(data)
-        hits = list(thin(data, hits)) if only_records and not self._exact else hits
-        return Block(data, lines, hits, only_records, marks)
+        return hits, gated
 
 
 def _newlines(data: bytes, start: int, end: int) -> int:
