@@ -23,15 +23,20 @@ class OpLog:
     )
 
     def __init__(self, every_call: bool = False) -> None:
-        self.used = False
+        self._begun = False
         self._every_call = every_call
 
     @cached_property
     def gathered(self) -> "Gathered":
         from logscope.opmatch.gather import Gathered
 
-        self.used = True
+        self._begun = True
         return Gathered()
+
+    @property
+    def used(self) -> bool:
+        """Whether there is anything to replay; every ACL process logs that it started."""
+        return self._begun and bool(self.gathered.models or self.gathered.refusals)
 
     def see(self, place: Place) -> None:
         text = place.text
@@ -44,7 +49,7 @@ class OpLog:
     def skim(self, page: Page) -> None:
         """Index calls for browsing, or for the replay to judge where the log has no verdicts."""
         pasted = len(page.data) < _LONGEST_PASTE and b"aclOp =" in page.data
-        if self._every_call or pasted or (self.used and self.gathered.models):
+        if self._every_call or pasted or (self._begun and self.gathered.models):
             self.gathered.look_for_answers(page)
             if self._every_call or not self.gathered.answered:
                 self.gathered.index_calls(page, compiles=self._every_call)

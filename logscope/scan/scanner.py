@@ -78,7 +78,7 @@ class Scanner:
 
         `only_records` vouches that the stream holds nothing else, which saves checking each block.
         """
-        for data in islice(blocks, 2):
+        for data in islice(blocks, 1):
             yield from self._scan_block(data, only_records, opening=True)
         if (data := next(blocks, b"")) == b"":
             return
