@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 
+import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -149,3 +150,15 @@ def test_fuzzed_rule_files(tmp_path_factory, text):
 @given(st.text(max_size=24) | st.from_regex(r"(-|0x|E|ERR)?[0-9a-f]{1,22}", fullmatch=True))
 def test_fuzzed_codes(typed):
     assert all(answer.meaning for answer in logscope.lookup(typed))
+
+
+def test_a_report_is_never_saved_over_a_models_weights(tmp_path):
+    weight = onnx.helper.make_tensor("w", onnx.TensorProto.FLOAT, [4], bytes(16), raw=True)
+    output = onnx.helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, [4])
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node("Relu", ["w"], ["y"])], "g", [], [output], [weight]
+    )
+    external = {"save_as_external_data": True, "location": "w.bin", "size_threshold": 0}
+    onnx.save(onnx.helper.make_model(graph), tmp_path / "m.onnx", **external)
+    done = run("explain", LOG, "--model", tmp_path / "m.onnx", "-o", tmp_path / "w.bin")
+    assert (done.returncode, (tmp_path / "w.bin").read_bytes()) == (2, bytes(16))

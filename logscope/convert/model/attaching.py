@@ -11,6 +11,7 @@ from logscope.convert.model.graph import Model, Node
 from logscope.convert.model.names import Finder, is_inserted
 from logscope.convert.model.reading import UnreadableModel
 from logscope.convert.model.shapes import flatten_options
+from logscope.convert.model.weights import files_of
 from logscope.findings import Finding, Input, Report
 from logscope.language import Language, say
 
@@ -22,7 +23,7 @@ _NODE_CATEGORIES = ("op-unsupported", "shape", "op-compile")
 def attach(report: Report, path: str, language: Language, input_shape: str | None) -> Report:
     faults = Faults(path, language)
     try:
-        model = open_model(faults, input_shape).model
+        model, _, externals = open_model(faults, input_shape)
     except UnreadableModel as error:
         unread = Input(path, skipped=str(error), unread=True)
         return replace(report, inputs=[*report.inputs, unread])
@@ -30,7 +31,9 @@ def attach(report: Report, path: str, language: Language, input_shape: str | Non
     findings = [*map(guide.locate, report.findings[:_MOST_DRAWN]), *report.findings[_MOST_DRAWN:]]
     idle = report.errors and findings == report.findings
     notices = [say("model.no-node-named", language, path=path)] if idle else []
-    return replace(report, findings=findings, notices=[*report.notices, *notices])
+    # Listed, though never read, so that no report is saved over them.
+    inputs = [*report.inputs, *map(Input, files_of(path, externals)[1:])]
+    return replace(report, findings=findings, inputs=inputs, notices=[*report.notices, *notices])
 
 
 class _Guide:
