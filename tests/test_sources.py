@@ -122,7 +122,9 @@ def test_a_hole_of_nuls_is_no_binary_file(hole):
     assert errors(explain(b"\0" * hole + LOG)) == FOUND
 
 
-@pytest.mark.parametrize("data", [b"", b"\n \n", b"\xef\xbb\xbf", b"\xff\xfe", gzip.compress(b"")])
+@pytest.mark.parametrize(
+    "data", [b"", b"\n \n", b"\xef\xbb\xbf", b"\xff\xfe", gzip.compress(b"", mtime=0)]
+)
 def test_no_text_mentions_stderr(data):
     report = explain(data)
     assert report.status == "unread"

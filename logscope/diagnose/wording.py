@@ -38,7 +38,7 @@ def to_finding(draft: Draft, language: Language) -> Finding:
     facts = {name: mask_part(value, root.event.text) for name, value in facts.items()}
     if draft.rule:
         words = _from_rule(draft, draft.rule, facts, language)
-    elif draft.coded and draft.entry and (draft.code_names_cause or draft.tier != Tier.REASON):
+    elif draft.coded and draft.entry and _code_has_a_say(draft, draft.entry):
         words = _from_code(draft, draft.coded, draft.entry, language)
     else:
         words = _from_vocabulary(draft, language)
@@ -64,6 +64,12 @@ def to_finding(draft: Draft, language: Language) -> Finding:
     )
 
 
+def _code_has_a_say(draft: Draft, entry: Code) -> bool:
+    """Beside a line that gives a reason, a wrapper's code speaks if it is its own and agrees."""
+    agrees = draft.coded is draft.root and entry.category == draft.category
+    return draft.code_names_cause or draft.tier != Tier.REASON or agrees
+
+
 def _message(draft: Draft) -> str:
     return mask(draft.root.event.message or draft.root.event.text)
 
@@ -87,7 +93,8 @@ def _from_code(draft: Draft, coded: Clue, entry: Code, language: Language) -> _W
     if draft.tier != Tier.REASON:
         said = said or [text.look_for]
     elif coded is draft.root and draft.code_names_cause:
-        said.insert(0, say("log-says", language, message=shorten(_message(draft))))
+        if not entry.match(coded.event.message):  # its words may differ from our meaning
+            said.insert(0, say("log-says", language, message=shorten(_message(draft))))
     else:
         title = shorten(_message(draft), _LONGEST_TITLE)
         said.insert(0, say("code-means", language, code=coded.code, meaning=text.meaning))
