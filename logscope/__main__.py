@@ -16,11 +16,11 @@ def main() -> None:
     prefer_own_packages()
     # Imports make no garbage, and collecting among them is a tenth of a short run.
     gc.disable()
-    from logscope.cli import run
+    from logscope import cli
 
     gc.freeze()
     gc.enable()
-    run()
+    cli.main()
 
 
 if __name__ == "__main__":

@@ -114,7 +114,7 @@ def test_our_own_bug_shows_no_traceback(monkeypatch, capsys):
     monkeypatch.setattr("logscope.api.explain", lambda *_, **__: 1 / 0)
     monkeypatch.setattr(sys, "argv", ["logscope", "explain", "x"])
     with pytest.raises(SystemExit, match="2"):
-        cli.run()
+        cli.main()
     assert capsys.readouterr().err.startswith("logscope: logscope itself failed")
 
 
@@ -154,12 +154,12 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["logscope", "explain", str(ATC_LOG)])
     monkeypatch.setenv("TERM", "xterm")
     with pytest.raises(SystemExit):
-        cli.run()
+        cli.main()
     assert capsys.readouterr().err == ""
     ours, theirs = pty.openpty()
     with open(theirs, "w") as tty, monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", tty)
         with pytest.raises(SystemExit):
-            cli.run()
+            cli.main()
         assert b"reading" in os.read(ours, 4096)
     os.close(ours)

@@ -12,8 +12,7 @@ from typing import Annotated
 import typer
 
 from logscope import __version__
-from logscope.cli import check, code, diff, events, explain, singleop, triage
-from logscope.cli import run as run_command
+from logscope.cli import check, code, diff, events, explain, run, singleop, triage
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
@@ -31,7 +30,7 @@ app.command(help=help_for("diff"))(diff.diff)
 app.command(help=help_for("code"), context_settings={"ignore_unknown_options": True})(code.code)
 app.command(help=help_for("events"))(events.events)
 app.command(help=help_for("triage"))(triage.triage)
-app.command(help=help_for("run.help"), context_settings=run_command.SETTINGS)(run_command.run)
+app.command(help=help_for("run.help"), context_settings=run.SETTINGS)(run.run)
 app.command(help=help_for("singleop.help-check"))(check.check)
 app.command(help=help_for("singleop.help-singleop"))(singleop.singleop)
 
@@ -51,7 +50,7 @@ def global_options(
     pass
 
 
-def run() -> None:
+def main() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # the shell closed it
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

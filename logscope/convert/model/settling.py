@@ -9,7 +9,7 @@ worked out once.
 import warnings
 from functools import lru_cache
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy
 from onnx import (
@@ -166,8 +166,8 @@ def _evaluate(
     graph = GraphProto(node=[node])  # given a bare node, the evaluator ignores the opset
     try:
         if kind == _SHAPE:
-            shape = tensor_of_type(types[node.input[0]]).shape
-            feeds = {node.input[0]: numpy.broadcast_to(False, shape)}  # type: ignore[arg-type]
+            shape = cast(tuple[int, ...], tensor_of_type(types[node.input[0]]).shape)
+            feeds = {node.input[0]: numpy.broadcast_to(False, shape)}
         elif kind.op in _ARITHMETIC and values.keys() == types.keys() and not is_external(node):
             feeds = {name: numpy_helper.to_array(value) for name, value in values.items()}
         else:
