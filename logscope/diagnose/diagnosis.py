@@ -94,11 +94,11 @@ class Diagnosis:
         processes = self._processes or [
             as_process(span)
             for span in reading.spans.values()
-            if any(is_unique(name) for name, _, _ in seats[span.file])
+            if any(is_unique(name) for name, _, _ in seats.get(span.file, ()))
         ]
         for process in processes:
-            process.seats = {seat for file in process.files for seat in seats[file]}
-            process.waited = _waited(process, [d for f in process.files for d in reading.drafts[f]])
+            process.seats = tuple(seat for file in process.files for seat in seats.get(file, ()))
+            process.waited = _waited(process, reading.drafts_in(process.files))
         placed = {file for process in processes for file in process.files} | reading.named
         found = [process for process in processes if reading.named.isdisjoint(process.files)]
         loose = [span for span in reading.spans.values() if span.file not in placed]
@@ -123,7 +123,7 @@ class Diagnosis:
 
     def _judge(self, files: set[str]) -> Verdict:
         reading = self._reading
-        drafts = in_order([draft for file in sorted(files) for draft in reading.drafts[file]])
+        drafts = in_order(reading.drafts_in(sorted(files)))
         verdict = Verdict(drafts, [], [])
         if verdict.failed and (reading.roster.identities or any(d.may_be_a_rank for d in drafts)):
             from logscope.diagnose.crew import Crew
@@ -141,11 +141,10 @@ class Diagnosis:
         return verdict._replace(drafts=ranked)
 
     def _tell_of(self, others: list[Run]) -> None:
-        drafts = self._reading.drafts
         failed = [
             run
             for run in others
-            if any(draft.severity == "error" for file in run.files for draft in drafts[file])
+            if any(draft.severity == "error" for draft in self._reading.drafts_in(run.files))
         ]
         names = [self._describe(run) for run in failed[:_RUNS_NAMED]]
         listed = "; ".join(names + ["..."] * (len(failed) > _RUNS_NAMED))

@@ -23,11 +23,13 @@ class Span(NamedTuple):
 
 
 class Process:
+    __slots__ = ("created", "files", "first", "has_start", "last", "pid", "root", "seats", "waited")
+
     def __init__(self, name: LogName) -> None:
         self.root, self.pid, self.created = name.root, name.pid, name.created
         self.files: list[str] = []
         self.first = self.last = ""
-        self.seats: set[Seat] = set()
+        self.seats: tuple[Seat, ...] = ()
         self.has_start = False  # only a file under run/ shows it
         self.waited = 0  # seconds before its first record, if that is a timeout
 
@@ -48,8 +50,10 @@ def find_processes(spans: list[Span]) -> list[Process]:
     for span in spans:
         if (name := read_name(span.file)) and name.pid:
             by_pid[name.root, name.pid].append((name, span))
-    groups = (sorted(files, key=lambda pair: pair[0].created) for files in by_pid.values())
-    return [process for files in groups for process in _lives(files)]
+    processes: list[Process] = []
+    for key in list(by_pid):  # each is freed as it is used, since a log root can hold 100,000
+        processes += _lives(sorted(by_pid.pop(key), key=lambda pair: pair[0].created))
+    return processes
 
 
 def _lives(files: list[tuple[LogName, Span]]) -> list[Process]:

@@ -1,6 +1,7 @@
 """Read sources one by one, keeping only what a conclusion needs."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 from logscope.diagnose.drafts import Draft
@@ -36,7 +37,7 @@ class Reading:
     def __init__(self, library: Library, every_call: bool = False, keep: bool = False) -> None:
         """With `keep`, each line that was looked at is kept, which is what a digest holds."""
         self.library = library
-        self.drafts: defaultdict[str, list[Draft]] = defaultdict(list)
+        self._drafts: defaultdict[str, list[Draft]] = defaultdict(list)
         self.spans: dict[str, Span] = {}
         self.named: set[str] = set()
         self.overflow = 0
@@ -44,6 +45,9 @@ class Reading:
         self.op_log, self.roster, self.kernels = OpLog(every_call), Roster(), KernelDumps()
         self._keep = keep
         self._watch = Watch(self.op_log, self.roster, self.kernels)
+
+    def drafts_in(self, files: Iterable[str]) -> list[Draft]:
+        return [draft for file in files for draft in self._drafts.get(file, ())]
 
     def read(self, source: Source) -> None:
         name, stored, parser = source.name, source.stored, Parser(source.name)
@@ -57,7 +61,8 @@ class Reading:
                 scanner_for(self.library), self._watch, source.chunks, parser.only_records
             )
         timeline = read_lines(lines, parser, self.library, kept)
-        self.drafts[name] += timeline.tally.drafts
+        if drafts := timeline.tally.drafts:
+            self._drafts[name] += drafts
         self.overflow += timeline.tally.overflow
         if isinstance(lines, Lines):
             self.spans[name] = Span(name, lines.size, *time_span(*lines.edges()))

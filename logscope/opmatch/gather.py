@@ -12,7 +12,7 @@ from logscope.opmatch.refusals import FINAL, NOT_STATIC, Refusal, models_used_be
 from logscope.parse.filenames import is_cann_log
 from logscope.scan.watch import Page, Place
 
-MOST_MODELS = 100_000
+MOST_MODELS = 40_000
 MOST_REFUSALS = 1000
 MOST_CALLS = 50_000
 

@@ -125,7 +125,7 @@ class Maps:
         del self._building[passage.entry.thread]
         if not model.inserted:
             self._list(model, passage)
-        model.registered = passage
+        model.registered, model.first = passage, passage.entry  # one line less to hold
         if not passage.cut:
             model.inserted = None
 

@@ -1,6 +1,7 @@
 """What the name of one of CANN's own log files says."""
 
 import re
+import sys
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,7 +27,9 @@ def read_name(file: str) -> LogName | None:
     assert folders  # every part is optional
     created = "{}-{}-{}-{}:{}:{}".format(name[3][:4], *re.findall("..", name[3][4:14]))
     pid = int(name[2]) if name[2] else None
-    return LogName(file[: folders.start()], folders[1] or "", name[1] == "plog", pid, created)
+    return LogName(
+        sys.intern(file[: folders.start()]), folders[1] or "", name[1] == "plog", pid, created
+    )
 
 
 def is_cann_log(file: str) -> bool:
