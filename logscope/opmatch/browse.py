@@ -68,7 +68,7 @@ class Browser:
     def calls(self) -> list[Caller]:
         refused = {call.text for one in self.refused if (call := one.lookup.refusal.call)}
         return self.refused + [
-            Caller(self._replay.lookup(Refusal(None, call.passage, [])), call.count)
+            Caller(self._replay.lookup(Refusal(None, call.passage, [])), call.times)
             for call in self._replay.gathered.calls.values()
             if call.passage.text not in refused
         ]

@@ -3,6 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from itertools import islice
+from typing import NamedTuple
 
 import stringzilla
 
@@ -28,10 +30,14 @@ _ANSWERS = (b"model success", b"memory success", b"aclOpMap success", b"fail fro
 Process = tuple[str, int | None]  # a folder, since hosts and containers share pids, and a pid
 
 
-class Call:
-    def __init__(self, passage: Passage) -> None:
-        self.passage = passage
-        self.count = 0
+class Call(NamedTuple):
+    passage: Passage
+    text: bytes
+    counters: list[Counter[bytes]]  # by kind of line; the later kinds only echo the first
+
+    @property
+    def times(self) -> int:
+        return next(counter[self.text] for counter in self.counters if self.text in counter)
 
 
 def process_of(entry: Entry) -> Process:
@@ -42,7 +48,8 @@ class Gathered:
     def __init__(self) -> None:
         self.maps: defaultdict[Process, Maps] = defaultdict(Maps)
         self.refusals: dict[Hashable, Refusal] = {}
-        self.calls: dict[bytes, Call] = {}
+        self.calls: dict[Hashable, Call] = {}
+        self._counts: defaultdict[bytes, Counter[bytes]] = defaultdict(Counter)
         self.answered = False  # some line says how a lookup went, so the replay need not
         self.lost: Counter[str] = Counter()  # what went past a limit
         self.models = 0
@@ -97,25 +104,26 @@ class Gathered:
 
     def index_calls(self, page: Page, compiles: bool) -> None:
         """Count each distinct call. Only its first line is read as a line."""
-        for mark in (*_CALL_MARKS, *(_COMPILE_MARKS if compiles else ())):
-            is_echo = mark in _CALL_MARKS[1:]  # of the execute line after it, where there is one
-            if not stringzilla.contains(page.data, mark + b"aclOp"):
-                continue
-            counts = Counter(re.findall(re.escape(mark) + _CALL_TEXT, page.data))
-            kind = b"compile" if mark in _COMPILE_MARKS else b""
-            fresh = [text for text in counts if kind + text not in self.calls]
-            room = MOST_CALLS - len(self.calls)
-            self.lost["calls"] += max(len(fresh) - room, 0)
-            offsets, at = [], 0
-            for text in fresh[:room]:  # in the order of their first lines
-                at = page.data.find(mark + b"aclOp =" + text, at)
-                offsets.append(at)
-            for text, place in zip(fresh, page.places(offsets), strict=False):
-                if passage := read_passage(place, read_entry(place)):
-                    self.calls[kind + text] = Call(passage)
-            for text, count in counts.items():
-                if (call := self.calls.get(kind + text)) and not (is_echo and call.count):
-                    call.count += count
+        for marks in (_CALL_MARKS, _COMPILE_MARKS)[: 1 + compiles]:
+            for mark in marks:
+                if stringzilla.contains(page.data, mark + b"aclOp"):
+                    self._index(page, mark, marks)
+
+    def _index(self, page: Page, mark: bytes, marks: tuple[bytes, ...]) -> None:
+        counts = self._counts[mark]
+        known = len(counts)
+        counts.update(re.findall(re.escape(mark) + _CALL_TEXT, page.data))
+        while len(counts) > MOST_CALLS:
+            self.lost["calls"] += counts.popitem()[1]
+        newest = list(islice(reversed(counts), len(counts) - known))
+        fresh = [text for text in reversed(newest) if (marks, text) not in self.calls]
+        offsets, at = [], 0
+        for text in fresh:  # in the order of their first lines
+            at = page.data.find(mark + b"aclOp =" + text, at)
+            offsets.append(at)
+        for text, place in zip(fresh, page.places(offsets), strict=False):
+            if passage := read_passage(place, read_entry(place)):
+                self.calls[marks, text] = Call(passage, text, [self._counts[m] for m in marks])
 
     def forget(self, files: set[str]) -> None:
         """Leave out the files of other runs."""

@@ -45,7 +45,7 @@ def _refused(replay: Replay) -> Iterator[Lookup]:
         return
     for call in gathered.calls.values():
         refusal = Refusal(None, call.passage, [])
-        refusal.count = call.count
+        refusal.count = call.times
         lookup = replay.lookup(refusal)
         if lookup.ranked:
             refused = all(found for _, found in lookup.ranked)
