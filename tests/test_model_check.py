@@ -423,5 +423,5 @@ def test_a_branch_for_other_shapes_is_only_a_warning(branch, tmp_path):
 
 def test_without_onnx_one_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(UsageError, match=r"^[^\n]*pip install 'ascend-logscope\[onnx\]'$"):
+    with pytest.raises(UsageError, match=r"^[^\n]*-m pip install onnx$"):
         check_file("model.onnx")

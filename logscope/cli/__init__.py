@@ -1,38 +1,44 @@
-"""The command line: options in, a rendered report and an exit status out.
-
-Every start imports each command's module, so those import what they need inside the command.
-"""
+"""The command line: options in, a rendered report and an exit status out."""
 
 import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from logscope import __version__
-from logscope.cli import check, code, diff, events, explain, run, singleop, triage
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
 from logscope.language import choose_language, say
 
-app = typer.Typer(
-    help=help_for("logscope"),
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(help=help_for("explain"))(explain.explain)
-app.command(help=help_for("diff"))(diff.diff)
-app.command(help=help_for("code"), context_settings={"ignore_unknown_options": True})(code.code)
-app.command(help=help_for("events"))(events.events)
-app.command(help=help_for("triage"))(triage.triage)
-app.command(help=help_for("run.help"), context_settings=run.SETTINGS)(run.run)
-app.command(help=help_for("singleop.help-check"))(check.check)
-app.command(help=help_for("singleop.help-singleop"))(singleop.singleop)
+# Each is a function in the module of its name, here with its phrase for --help.
+_COMMANDS = {
+    **{name: name for name in ("explain", "diff", "code", "events", "triage")},
+    "run": "run.help",
+    "check": "singleop.help-check",
+    "singleop": "singleop.help-singleop",
+}
+
+
+def _build_app(arguments: list[str]) -> typer.Typer:
+    """Only the command that was named, since building them all slows every start."""
+    app = typer.Typer(
+        help=help_for("logscope"),
+        callback=_global_options,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        settings = getattr(module, "SETTINGS", None)
+        app.command(help=help_for(_COMMANDS[name]), context_settings=settings)(vars(module)[name])
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,8 +47,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def global_options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help=help_for("version"))
     ] = False,
@@ -60,7 +65,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="logscope")
+        _build_app(sys.argv[1:])(prog_name="logscope")
     except UsageError as error:
         stop(str(error))
     except Exception as error:

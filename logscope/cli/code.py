@@ -13,6 +13,9 @@ from logscope.language import choose_language, say
 from logscope.render.json_report import to_json
 from logscope.render.terminal import terminal_width, write
 
+# So that a negative status can be typed as it is.
+SETTINGS = {"ignore_unknown_options": True}
+
 
 def code(
     words: Annotated[
@@ -30,7 +33,6 @@ def code(
 
     language = choose_language(lang)
     typed = " ".join(words or []).strip()
-    # Unknown options come here as words, so that a negative status can be typed as it is.
     if everything == bool(typed) or (typed.startswith("--") and not search):
         raise UsageError(say("codes.what", language))
     lookup = Lookup(api.library_for(patterns, language), cann, language)

@@ -5,8 +5,8 @@ from logscope.phrases import Phrases
 PHRASES: Phrases = {
     # Reading
     "no-onnx": (
-        "reading ONNX models needs the onnx package: pip install 'ascend-logscope[onnx]'",
-        "读取 ONNX 模型需要 onnx 包：pip install 'ascend-logscope[onnx]'",
+        "reading ONNX models needs the [onnx] extra: {python} -I -m pip install onnx",
+        "读取 ONNX 模型需要可选依赖 [onnx]：{python} -I -m pip install onnx",
     ),
     "not-onnx": ("not an ONNX model, or one that was cut short", "不是 ONNX 模型，或文件已被截断"),
     "too-large": ("over 2 GB, which no ONNX file can be", "超过 2 GB，超出了 ONNX 文件的上限"),

@@ -1,5 +1,6 @@
 """Look inside an ONNX model. `onnx` is optional and slow to import, so it is loaded on use."""
 
+import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -38,4 +39,4 @@ def attach_model(
 
 def require_onnx(language: Language) -> None:
     if find_spec("onnx") is None:
-        raise UsageError(say("model.no-onnx", language))
+        raise UsageError(say("model.no-onnx", language, python=sys.executable))
