@@ -6,7 +6,7 @@ import typer
 
 from logscope import api
 from logscope.cli import options
-from logscope.cli.output import Presentation, prepare, progress_bar, show
+from logscope.cli.output import Presentation, finish, prepare, progress_bar
 from logscope.language import choose_language
 from logscope.saving import refuse_overwrite
 
@@ -60,5 +60,4 @@ def explain(
             model=model,
             singleop=singleop,
         )
-    show(report, presentation, targets, stderr=tee)
-    raise typer.Exit(report.exit_status)
+    finish(report, presentation, targets, stderr=tee)

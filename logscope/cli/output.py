@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple, NoReturn, TextIO
 
@@ -12,6 +12,7 @@ from logscope.cli.options import Format
 from logscope.errors import UsageError
 from logscope.findings import Evidence, Input, Report
 from logscope.language import Language, say
+from logscope.privacy.rewriting import Value
 from logscope.privacy.secrets import mask, masked
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.json_report import to_json
@@ -57,6 +58,14 @@ class Presentation(NamedTuple):
         from logscope.privacy.redaction import Redactor
 
         return Redactor()
+
+    def hidden(self, result: Value, hosts: Iterable[str] = ()) -> Value:
+        """The same for a whole result. `hosts` are names known to be hosts."""
+        if not self.redact:
+            return masked(result)
+        from logscope.privacy.redaction import redacted
+
+        return redacted(result, hosts)
 
 
 def stop(message: str) -> NoReturn:
@@ -152,11 +161,7 @@ def _fit_to_show(
         from logscope.context import lines_around
 
         context = lines_around(report, targets, presentation.encoding)
-    if presentation.redact:
-        from logscope.privacy.redaction import redacted
-
-        return redacted((report, context), hosts=(rank.host for rank in report.ranks))
-    return masked((report, context))
+    return presentation.hidden((report, context), hosts=(rank.host for rank in report.ranks))
 
 
 def _document(report: Report, context: list[Evidence], presentation: Presentation) -> bytes:
@@ -186,7 +191,12 @@ def _document(report: Report, context: list[Evidence], presentation: Presentatio
             return as_text(rows).encode()
 
 
-def finish(report: Report, presentation: Presentation, targets: Sequence[Target] = ()) -> NoReturn:
+def finish(
+    report: Report,
+    presentation: Presentation,
+    targets: Sequence[Target] = (),
+    stderr: bool = False,
+) -> NoReturn:
     """Show the report, and exit with its status."""
-    show(report, presentation, targets)
+    show(report, presentation, targets, stderr)
     raise typer.Exit(report.exit_status)

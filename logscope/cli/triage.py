@@ -9,7 +9,6 @@ from logscope.cli import options
 from logscope.cli.delivery import deliver
 from logscope.cli.output import Presentation, prepare, show_notices
 from logscope.language import choose_language
-from logscope.privacy.secrets import masked
 from logscope.render.json_report import to_json
 from logscope.render.terminal import as_text, terminal_width
 
@@ -24,14 +23,13 @@ def triage(
     patterns: options.Patterns = None,
     verbose: options.Verbose = False,
 ) -> None:
-    from logscope.privacy.redaction import redacted
     from logscope.render.groups import group_rows
 
     language = choose_language(lang)
     presentation = Presentation(language, path=file, redact=redact)
     targets = prepare(presentation, paths)
     result = api.triage(targets, lang=language, encoding=encoding, patterns=patterns)
-    result = redacted(result) if redact else masked(result)
+    result = presentation.hidden(result)
     show_notices(result.inputs, [], language, verbose)
     if output is options.Simple.json or presentation.chosen_format is options.Format.json:
         deliver([to_json(result.to_dict()).decode()], presentation)

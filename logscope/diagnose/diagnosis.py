@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from logscope.diagnose.drafts import Draft
 from logscope.diagnose.processes import Process, Seat, as_process, find_processes
 from logscope.diagnose.ranking import in_order, rank
 from logscope.diagnose.reading import Reading
 from logscope.diagnose.runs import Choice, Run, split_runs
+from logscope.diagnose.verdict import Verdict
 from logscope.diagnose.wording import to_finding
 from logscope.errors import UsageError
-from logscope.findings import Finding, Rank
+from logscope.findings import Finding
 from logscope.language import Language, say
 from logscope.parse.times import clock, seconds
 from logscope.ranks.roster import is_unique
@@ -23,16 +24,6 @@ if TYPE_CHECKING:
 
 _RUNS_NAMED, _PIDS_NAMED = 5, 3
 _BURST = 60  # seconds that a timeout may overrun, or its errors last
-
-
-class Verdict(NamedTuple):
-    drafts: list[Draft]
-    root_ranks: list[int]
-    ranks: list[Rank]
-
-    @property
-    def failed(self) -> bool:
-        return any(draft.severity == "error" for draft in self.drafts)
 
 
 def _waited(process: Process, drafts: list[Draft]) -> int:
@@ -130,9 +121,7 @@ class Diagnosis:
             from logscope.diagnose.jobs import Job
 
             crew = Crew(drafts, reading.roster, self._processes, files)
-            verdict = Verdict(
-                *Job(crew, not files.isdisjoint(reading.roster.stopped_workers)).tell()
-            )
+            verdict = Job(crew, not files.isdisjoint(reading.roster.stopped_workers)).tell()
         ranked, overflow = rank(verdict.drafts)
         self._overflow += overflow
         for draft in ranked:

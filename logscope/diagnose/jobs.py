@@ -1,10 +1,8 @@
 """Turn one run's drafts into a job's story: which rank began it, and who only waited."""
 
-from typing import NamedTuple
-
 from logscope.diagnose.crew import Crew
 from logscope.diagnose.drafts import Draft, Tier
-from logscope.findings import Rank
+from logscope.diagnose.verdict import Verdict
 from logscope.knowledge import Clue
 from logscope.knowledge.checks import checks
 from logscope.ranks.blame import Blame, as_ranges, blame
@@ -13,12 +11,6 @@ from logscope.ranks.summary import job_notes, public_rank
 from logscope.ranks.waits import WaitGraph
 
 _TOGETHER_SECONDS = 60  # the clocks of one job can differ by that much
-
-
-class Story(NamedTuple):
-    drafts: list[Draft]
-    root_ranks: list[int]
-    ranks: list[Rank]
 
 
 def _in_time(moment: float | None, members: list[Member]) -> bool:
@@ -34,10 +26,10 @@ class Job:
         self._drafts = list(crew.order)
         self._others_stopped = others_stopped  # by their launcher, so they were still alive
 
-    def tell(self) -> Story:
+    def tell(self) -> Verdict:
         members = self._crew.members
         if all(member.rank is None for member in members):
-            return Story(self._drafts, [], [])
+            return Verdict(self._drafts, [], [])
         estimate_skews(members)
         graph = WaitGraph(members)
         if culprits := self._failed_first(members):
@@ -50,7 +42,7 @@ class Job:
             lead, roots = None, []
         drafts = self._fold(lead, culprits, roots, graph) if lead else self._drafts
         ranks = [public_rank(member, graph) for _, member in sorted(graph.by_rank.items())]
-        return Story(drafts, roots, ranks)
+        return Verdict(drafts, roots, ranks)
 
     def _failed_first(self, members: list[Member]) -> list[Member]:
         """Those with the earliest failure of their own, if it came before the waits ran out."""

@@ -92,7 +92,7 @@ def _tensor_faults(
         )
         if _differ(loaded, called)
     ]
-    if call.shape and min(call.shape) < 0 and not compiling:
+    if call.shape and call.has_unknown_dim and not compiling:
         # No model takes it; the closest is the one that it was made to compile.
         size = 1 + _distance(model.shape or (), call.shape)
         return [*faults, Mismatch("", "Shape", why="unknown-dim", size=size)]
@@ -185,7 +185,7 @@ def _const_faults(
 def _consts_differ(model: Tensor, call: Tensor) -> bool:
     # Another shape has other data as a matter of course.
     if _differ(model.const_words, call.const_words):
-        return model.shape == call.shape or min(model.shape or (0,)) < 0
+        return model.shape == call.shape or model.has_unknown_dim
     return any(a != b for a, b in zip(model.const_data, call.const_data, strict=False))
 
 

@@ -54,7 +54,7 @@ class Model:
             return self.said_dynamic
         if self.op.fuzz:
             return self.op.fuzz == 2
-        return any(min(tensor.shape or (0,)) < 0 for tensor in self.op.tensors.values())
+        return any(tensor.has_unknown_dim for tensor in self.op.tensors.values())
 
     @property
     def map(self) -> str:

@@ -4,7 +4,15 @@ import re
 from functools import cached_property
 from math import inf
 
-from logscope.opmatch.compare import UNKNOWN_RANK, Mismatch, Release, mismatches, shows, weight_of
+from logscope.opmatch.compare import (
+    HOST,
+    UNKNOWN_RANK,
+    Mismatch,
+    Release,
+    mismatches,
+    shows,
+    weight_of,
+)
 from logscope.opmatch.gather import Gathered, process_of
 from logscope.opmatch.maps import Maps, Model
 from logscope.opmatch.passages import Entry
@@ -92,7 +100,7 @@ class Lookup:
             return None
         inputs = tuple(common_reading(readings) for readings in self.input_keys[-1])
         # The retry may have made a host tensor const before the key was printed.
-        inputs = tuple(t._replace(is_const=None) if t.memtype == 1 else t for t in inputs)
+        inputs = tuple(t._replace(is_const=None) if t.memtype == HOST else t for t in inputs)
         return Op(self.refusal.op_type, inputs, (), {}, "", True, False, False)
 
     @cached_property
@@ -112,13 +120,13 @@ class Lookup:
 
     def _retried(self) -> bool | None:
         """A dynamic lookup's last key shows host tensors as const if they were retried so."""
-        hosts = [[t[0] for t in key if t[0].memtype == 1] for key in self.input_keys]
+        hosts = [[t[0] for t in key if t[0].memtype == HOST] for key in self.input_keys]
         if not hosts or not hosts[-1]:
             return None
         if all(tensor.is_const for tensor in hosts[-1]):
             return True
         last = self.input_keys[-1]
-        dynamic = any(min(r.shape or (0,)) < 0 for readings in last for r in readings)
+        dynamic = any(r.has_unknown_dim for readings in last for r in readings)
         return False if dynamic else None
 
     def compare(self, model: Model) -> list[Mismatch]:

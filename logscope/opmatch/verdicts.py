@@ -92,7 +92,7 @@ def _has_value_range(lookup: Lookup) -> bool:
     call = lookup.call
     if not (call and call.all_outputs and NOT_STATIC in lookup.refusal.entry.text):
         return False
-    return all(min(tensor.shape or (0,)) >= 0 for tensor in call.tensors.values())
+    return not any(tensor.has_unknown_dim for tensor in call.tensors.values())
 
 
 class _Verdict:
@@ -132,7 +132,7 @@ class _Verdict:
         self.differences = [
             Difference(where, "Shape", "", str(field_texts(tensor)["Shape"]), True, "unknown-dim")
             for where, tensor in tensors.items()
-            if min(tensor.shape or (0,)) < 0
+            if tensor.has_unknown_dim
         ]
         if not lookup.from_the_start:
             self._admit("some-models" if lookup.op_types else "models")

@@ -22,6 +22,10 @@ class Tensor(NamedTuple):
     const_words: int | None = None  # how many 32-bit words the constant has
     const_data: Dims = ()  # those of them that were printed
 
+    @property
+    def has_unknown_dim(self) -> bool:
+        return min(self.shape or (0,)) < 0
+
 
 class Op(NamedTuple):
     type: str

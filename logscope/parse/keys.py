@@ -31,7 +31,7 @@ def common_reading(readings: Readings) -> Tensor:
     first = readings[0]
     if len(readings) > 1:
         return first._replace(storage_format=None, shape=None)
-    return first._replace(shape=None) if min(first.shape or (0,)) < 0 else first
+    return first._replace(shape=None) if first.has_unknown_dim else first
 
 
 def describes(key: list[Readings], tensors: tuple[Tensor, ...]) -> bool:

@@ -2,6 +2,7 @@
 
 from logscope.language import Language, say
 from logscope.render.layout import Row, paragraph, printable
+from logscope.render.prose import place
 from logscope.tables.triage import Group, Triage
 
 _GROUPS_SHOWN = 20
@@ -25,8 +26,8 @@ def _group(group: Group, language: Language, width: int, verbose: bool) -> list[
     lead = [(f"{len(group.runs):>5}x ", "bold red")]
     first, last = (time.replace("T", " ") for time in (group.first_seen, group.last_seen))
     seen = say("tables.seen", language, first=first, last=last) if first != last else first
-    place = f"{example.location.file}:{example.location.line}"
+    where = place(example.location)
     about = [f"{example.id} | {example.category} | {say(example.confidence, language)}", seen]
-    about += [say("tables.example", language, place=place), *(group.runs if verbose else ())]
+    about += [say("tables.example", language, place=where), *(group.runs if verbose else ())]
     details: list[Row] = [[(indent + printable(text), "")] for text in about if text]
     return [*paragraph(lead, example.title, "bold", width, len(indent)), *details, []]

@@ -46,7 +46,7 @@ class Spool:
                 self._write(lines)
             except OSError:
                 self._part_bytes = 0
-                self._start(_Part(io.BytesIO(), PART_BYTES_IN_MEMORY))
+                self._start(self._new_part())
                 self._write(lines)
 
     def chunks(self) -> Chunks:

@@ -15,6 +15,7 @@ from logscope.convert.singleop.spellings import ABSENT, ATTR_TYPES, DTYPES, FORM
 from logscope.convert.singleop.writing import CannotDescribeError, Json, Written
 from logscope.language import Language, say
 from logscope.opmatch import values
+from logscope.opmatch.compare import in_range
 from logscope.opmatch.results import Failure
 from logscope.parse.descriptors import Op, Tensor
 from logscope.sources import Progress
@@ -60,7 +61,7 @@ def _whole_call(failure: Failure) -> Op:
         )
     tensors = call.tensors.items()
     obstacles = {
-        "call-not-static": [where for where, t in tensors if min([0, *(t.shape or ())]) < 0],
+        "call-not-static": [where for where, t in tensors if t.has_unknown_dim],
         "call-memtype": [where for where, t in tensors if t.memtype],
         "call-storage-format": [w for w, t in tensors if t.storage_format not in (None, _UNSET)],
     }
@@ -125,10 +126,7 @@ def _tensor(where: str, tensor: Tensor) -> Json:
     if not tensor.ranges:
         return writing.tensor(dtype, shape, layout)
     # A dynamic model ignores the call's ranges, and takes any shape within its own.
-    if len(tensor.ranges) != len(shape) or not all(
-        low <= dim and (high < 0 or dim <= high)
-        for dim, (low, high) in zip(shape, tensor.ranges, strict=False)
-    ):
+    if len(tensor.ranges) != len(shape) or not all(map(in_range, shape, tensor.ranges)):
         raise CannotDescribeError("call-range-unfit", where=where)
     ranges = {"shape_range": [list(bounds) for bounds in tensor.ranges]}
     return writing.tensor(dtype, [-1] * len(shape), layout) | ranges
