@@ -11,9 +11,12 @@ from logscope.language import Language, say
 
 
 def refuse_overwrite(path: str, inputs: Iterable[str], language: Language) -> None:
+    try:
+        target = os.stat(path)
+    except OSError:  # what does not exist cannot be overwritten
+        return
     for name in inputs:
-        with suppress(OSError):  # what does not exist cannot be overwritten
-            target = os.stat(path)
+        with suppress(OSError):
             source = os.stat(0 if name == "-" else name)
             if stat.S_ISREG(target.st_mode) and os.path.samestat(target, source):
                 raise UsageError(say("output-is-input", language, path=path))

@@ -54,16 +54,21 @@ def _missing(op: Op, where: str, field: str) -> str:
     return ABSENT if (op.all_inputs if where.startswith("in") else op.all_outputs) else UNKNOWN
 
 
-def describe(mismatch: Mismatch, model: Model, call: Op) -> Difference:
-    where, field, certain, why, _ = mismatch
-    if field == "evicted":
-        return Difference(where, field, model.path, call.type, certain)
-    loaded, executed = (
-        fields_of(op).get((where, field)) or _missing(op, where, field) for op in (model.op, call)
-    )
-    if why == "range" and (ranges := allowed_ranges(model.op.tensors[where])):
-        loaded = f"[{', '.join(map(bounds_text, ranges))}]"
-    return Difference(where, field, loaded, executed, certain, why)
+def describe(found: list[Mismatch], model: Model, call: Op) -> list[Difference]:
+    sides = [(op, fields_of(op)) for op in (model.op, call)] if found else []
+
+    def difference(mismatch: Mismatch) -> Difference:
+        where, field, certain, why, _ = mismatch
+        if field == "evicted":
+            return Difference(where, field, model.path, call.type, certain)
+        loaded, executed = (
+            fields.get((where, field)) or _missing(op, where, field) for op, fields in sides
+        )
+        if why == "range" and (ranges := allowed_ranges(model.op.tensors[where])):
+            loaded = f"[{', '.join(map(bounds_text, ranges))}]"
+        return Difference(where, field, loaded, executed, certain, why)
+
+    return list(map(difference, found))
 
 
 def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) -> list[Row]:

@@ -82,7 +82,7 @@ def to_candidate(lookup: Lookup, model: Model, found: list[Mismatch]) -> Candida
         map=model.map,
         location=Location(entry.file, entry.line),
         evicted=lookup.is_evicted(model),
-        differences=[describe(mismatch, model, call) for mismatch in found] if call else [],
+        differences=describe(found, model, call) if call else [],
         model=model,
     )
 
@@ -180,4 +180,4 @@ class _Verdict:
             found = [*found, *suspicion.suspects]
         if not found and not self.unseen:
             self._admit("anything")
-        self.differences = [describe(mismatch, model, call) for mismatch in found]
+        self.differences = describe(found, model, call)

@@ -70,7 +70,7 @@ def _reported_lost(graph: WaitGraph) -> Blame | None:
         for member in graph.members
         for event, host, device in member.identity.heartbeats[:1]
     ]
-    ring = graph.cycle()
+    ring = graph.cycle
     votes: defaultdict[Member, list[tuple[Member, Clue]]] = defaultdict(list)
     for reporter, peer, clue in reports:
         if peer and (ring or not graph.peers(peer)) and not _gave_up_before(peer, reporter, clue):
@@ -120,17 +120,18 @@ def _end_of_waits(graph: WaitGraph) -> Blame | None:
     ends = [peer for peer in awaited if not graph.edges.get(peer)]
     if silent := [peer for peer in ends if not peer.waits]:
         return _on("rank-silent", silent, awaited[silent[-1]].clue)
-    if not ends or graph.cycle():
+    if not ends or graph.cycle:
         return None
     # It may be waiting too, in a way that names no peer; what differs about it then says more.
     odd = _silent(graph) or _odd_one_out(graph)
     reach = {end: sum(map(len, graph.upstream([end]))) for end in ends}
-    furthest = [end for end in ends if reach[end] == max(reach.values())]
+    most = max(reach.values())
+    furthest = [end for end in ends if reach[end] == most]
     return odd if odd and odd.ranks else _on("rank-ends-waits", furthest, furthest[0].waits[0])
 
 
 def _odd_one_out(graph: WaitGraph) -> Blame | None:
-    ring = graph.cycle()
+    ring = graph.cycle
     waiters = _waiting_in(graph, *TIMED_WAITS, "hccl-wait-watchdog")
     if not ring and (len(waiters) < 2 or any(edge.peer is None for edge in graph.all_edges())):
         return None
@@ -215,7 +216,7 @@ def _silent(graph: WaitGraph) -> Blame | None:
     """The waits end at ranks that timed out and name no peer, while a few logged no error."""
     silent = [member for member in graph.by_rank.values() if not member.first_error]
     inside = all(edge.peer and kind(edge.clue) in TIMED_WAITS for edge in graph.all_edges())
-    if silent and len(silent) <= len(graph.edges) and inside and not graph.cycle():
+    if silent and len(silent) <= len(graph.edges) and inside and not graph.cycle:
         return _on("rank-silent", silent, next(iter(graph.edges)).waits[0])
     return None
 

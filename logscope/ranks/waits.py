@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from logscope.knowledge import Clue
@@ -89,6 +90,7 @@ class WaitGraph:
             layers.append(layer)
         return layers
 
+    @cached_property
     def cycle(self) -> list[Member]:
         """A ring of waits; of several, the one that holds up the most ranks."""
         stuck = set(self.edges)
