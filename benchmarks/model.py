@@ -10,7 +10,7 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-from logscope.convert.model import ModelOptions, check_model
+from logscope.onnx import ModelOptions, check_model
 
 BLOCKS = 5000
 SHAPE = [1, 8, 4, 4]

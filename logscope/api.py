@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from logscope.convert.attaching import attach_sources
+from logscope.attaching import attach_sources
 from logscope.diagnose import Choice, Reading
 from logscope.findings import Report
 from logscope.knowledge import Library, builtin_library
-from logscope.language import Language, choose_language, say
+from logscope.messages import Language, choose_language, say
 from logscope.pipeline import Pipeline, flatten, time_option
 from logscope.privacy.secrets import mask
 from logscope.sources import Progress, Target

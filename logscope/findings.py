@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     import pandas
 
-    from logscope.opmatch.table import Row
-
 SCHEMA = 1
 EXIT_STATUSES = {"ok": 0, "failed": 1, "unread": 2}
 
@@ -36,6 +34,23 @@ class Evidence(NamedTuple):
         return {"file": self.file, "line": self.line, "text": self.text}
 
 
+FieldState = Literal["fatal", "suspect", "harmless", "unknown", "same"]
+
+
+class FieldPair(NamedTuple):
+    """One field of an op model, beside the same field of a call."""
+
+    where: str
+    field: str
+    loaded: str
+    executed: str
+    state: FieldState
+
+    @property
+    def group(self) -> str:
+        return "attr" if self.field == "attr" else self.where
+
+
 @dataclass(frozen=True)
 class Finding:
     """One failure or warning, with the lines that only follow from it folded in."""
@@ -59,7 +74,7 @@ class Finding:
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
     # A refused call beside its closest model, field by field. JSON has that under `diff`.
-    comparison: "list[Row]" = field(default_factory=list, repr=False)
+    comparison: list[FieldPair] = field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "comparison"}

@@ -6,7 +6,7 @@ from datetime import datetime
 from logscope.diagnose import Choice, Diagnosis, Reading
 from logscope.errors import UsageError
 from logscope.findings import Input, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.parse.times import clock, read_time
 from logscope.sources import Opener, Progress, Source, Target, log_root
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from logscope.errors import UsageError
-from logscope.language import Language, say
+from logscope.messages import Language, say
 
 
 def refuse_overwrite(path: str, inputs: Iterable[str], language: Language) -> None:

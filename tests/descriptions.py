@@ -2,9 +2,9 @@
 
 import json
 
-from logscope.convert.singleop.checking import check_source
-from logscope.convert.singleop.mending import mend
-from logscope.convert.singleop.source import Source
+from logscope.singleop.checking import check_source
+from logscope.singleop.mending import mend
+from logscope.singleop.source import Source
 
 ABSENT = {"format": "RESERVED", "shape": [], "type": "UNDEFINED"}
 

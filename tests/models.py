@@ -5,7 +5,7 @@ import onnx
 import onnxruntime
 from onnx import parser
 
-from logscope.convert.model import ModelOptions, check_model
+from logscope.onnx import ModelOptions, check_model
 
 onnxruntime.set_default_logger_severity(4)
 

@@ -8,7 +8,7 @@ from oplogs import Log, definition, diff, op, tensor
 from logscope.opmatch.compare import Release, mismatches
 from logscope.opmatch.values import const_text
 from logscope.parse.attrs import parse_attrs
-from logscope.parse.descriptors import Tensor, parse_op
+from logscope.parse.descriptors import TensorDesc, parse_op
 from logscope.parse.keys import common_reading, parse_key
 
 SIZES = st.integers(0, 5000)
@@ -43,7 +43,7 @@ def printed(inputs, outputs, attrs):
 
 def expected(t):
     const = t["const"]
-    return Tensor(
+    return TensorDesc(
         *(t["dtype"], t["form"], t["storage"], t["shape"], (), t["ranges"], t["memtype"]),
         *(int(const is not None), len(const) if const else None, const or ()),
     )
@@ -104,7 +104,7 @@ def test_a_key_has_two_readings_only_where_its_third_number_may_be_a_format():
     first, second = parse_key("2~9_2_2_-2_false_0|9_2_true_1|")
     assert [(t.storage_format, t.shape) for t in first] == [(-1, (2, -2)), (2, (-2,))]
     assert common_reading(first).shape is None
-    assert common_reading(second) == Tensor(9, 2, -1, (), memtype=1, is_const=1)
+    assert common_reading(second) == TensorDesc(9, 2, -1, (), memtype=1, is_const=1)
     assert parse_key("2~9_2_2_-2_false_0|9_2") is None
 
 
@@ -120,4 +120,4 @@ def test_a_key_has_two_readings_only_where_its_third_number_may_be_a_format():
     ],
 )
 def test_constants_are_decoded_by_dtype(dtype, words, text):
-    assert const_text(Tensor(dtype, const_words=len(words), const_data=words)) == text
+    assert const_text(TensorDesc(dtype, const_words=len(words), const_data=words)) == text

@@ -84,7 +84,7 @@ def test_a_full_disk_costs_only_the_context(monkeypatch):
 
 
 def test_context_across_chunks(monkeypatch):
-    monkeypatch.setattr("logscope.sources.ledger.CHUNK_BYTES", 5)
+    monkeypatch.setattr("logscope.sources.budget.CHUNK_BYTES", 5)
     log = io.BytesIO(LOG.replace("step 9", "\x1b[1mstep 9\x1b[0m\r").rstrip().encode())
     lines = lines_around(logscope.explain(log), [log], "utf-8")
     assert [(line.line, line.text) for line in lines] == list(enumerate(LOG.splitlines(), 1))[6:]

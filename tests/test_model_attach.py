@@ -7,7 +7,7 @@ from models import BRANCHES, CONCAT, save
 from rich.cells import cell_len
 from support import explain
 
-from logscope.convert.model import attach_model
+from logscope.onnx import attach_model
 
 NET = """g (float[2,3] x) => (float[2,3] y) <float[1] bias = {1}> {
     ["/fc/Gemm"] a = Neg(x) ["/fc/Gemm_1"] b = Add(a, bias) [Conv_1] c = Neg(b) y = Relu(c) }"""

@@ -24,9 +24,9 @@ from models import (
     with_external_weights,
 )
 
-from logscope.convert.model import ModelOptions, check_model
-from logscope.convert.singleop.from_model import describe_nodes
 from logscope.errors import UsageError
+from logscope.onnx import ModelOptions, check_model
+from logscope.singleop.from_model import describe_nodes
 
 SHIPPED = sorted((Path(onnx.__file__).parent / "backend/test/data").rglob("*.onnx"))
 DYNAMIC = "g (float[batch,3,?] x, int64 k) => (float[batch,3,?] y) { y = Relu(x) }"

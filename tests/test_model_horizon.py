@@ -3,8 +3,8 @@
 import pytest
 from models import RELU, build, check, ids, only
 
-from logscope.convert.tables import table
 from logscope.errors import UsageError
+from logscope.knowledge.tables import table
 
 # Reconstructed from a J6E user's question.
 FORUM = """g (float[1,2,2,2] x, float[2] s, int64[1,2,2,2] i, int64[1,4] at, float[1] u,

@@ -17,8 +17,8 @@ from models import (
     with_external_weights,
 )
 
-from logscope.convert.model import ModelOptions, check_model
 from logscope.errors import UsageError
+from logscope.onnx import ModelOptions, check_model
 
 X = numpy.arange(-6, 6, dtype=numpy.float32).reshape(2, 6)
 UNUSED = ', "ai.onnx.ml": 2, "com.microsoft": 1'

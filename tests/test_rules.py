@@ -1,19 +1,18 @@
 """Tests generated from patterns/."""
 
-import pkgutil
 import re
 
 import pytest
 import tomli
 from support import explain
 
-from logscope import phrases
 from logscope.diagnose.reading import _WATCHED
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.library import rule_files
-from logscope.knowledge.places import CHECKS, VOCABULARY
-from logscope.knowledge.templates import facts_in, fill
+from logscope.knowledge.places import VOCABULARY
 from logscope.knowledge.validation import faults_in
+from logscope.messages import areas, read_area
+from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.scan import Line
 
@@ -23,7 +22,7 @@ def entries_in(files):
 
 
 ENTRIES = entries_in(rule_files())
-CHECK_ENTRIES = entries_in(sorted(CHECKS.glob("*.toml")))
+CHECK_ENTRIES = [entry for area in areas() for entry in read_area(area).get("finding", [])]
 WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
@@ -32,13 +31,13 @@ def each(entries):
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["id"])
 
 
-def clues_of(text):
-    clues = (recognise(event, builtin_library()) for event in Parser("-").parse(Line(1, text)))
-    return [clue for clue in clues if clue]
+def matches_of(text):
+    matches = (recognise(event, builtin_library()) for event in Parser("-").parse(Line(1, text)))
+    return [match for match in matches if match]
 
 
-def clue_for(entry, text):
-    return next((c for c in clues_of(text) if c.rule and c.rule.id == entry["id"]), None)
+def match_for(entry, text):
+    return next((c for c in matches_of(text) if c.rule and c.rule.id == entry["id"]), None)
 
 
 def sentences(text):
@@ -69,19 +68,19 @@ def test_both_languages_say_the_same_things(entry):
 
 @each([entry for entry in ENTRIES if "samples" in entry])
 def test_samples(entry):
-    clues = [clue_for(entry, sample) for sample in entry["samples"]]
-    assert all(clues), "another rule, or none, won a sample"
-    assert entry.get("expect", {}).items() <= clues[0].facts.items()
-    for pattern in clues[0].rule.patterns:
-        assert any(pattern.search(clue.event.message) for clue in clues), pattern
-    for clue in clues:
-        for language in clue.rule.text:
+    matches = [match_for(entry, sample) for sample in entry["samples"]]
+    assert all(matches), "another rule, or none, won a sample"
+    assert entry.get("expect", {}).items() <= matches[0].facts.items()
+    for pattern in matches[0].rule.patterns:
+        assert any(pattern.search(match.event.message) for match in matches), pattern
+    for match in matches:
+        for language in match.rule.text:
             for sentence in sentences(entry[language]):
                 needed = facts_in(re.sub("<<.*?>>", "", sentence))
-                assert set(needed) <= set(clue.facts)
-                assert not re.search(r"<<|>>|\|\|", fill(sentence, clue.facts))
+                assert set(needed) <= set(match.facts)
+                assert not re.search(r"<<|>>|\|\|", fill(sentence, match.facts))
     for text in entry.get("counter_samples", []):
-        assert not clue_for(entry, text)
+        assert not match_for(entry, text)
 
 
 @each([entry for entry in ENTRIES if entry["role"] == "cause" and "samples" in entry])
@@ -113,8 +112,9 @@ def test_record_triggers_stay_few_enough_for_simd():
 
 
 def test_own_phrases_and_advice_have_both_languages():
-    areas = [phrases.phrases_of(module.name) for module in pkgutil.iter_modules(phrases.__path__)]
-    for name, (english, chinese) in (pair for area in areas for pair in area.items()):
+    phrases = (pair for area in areas() for pair in read_area(area).get("phrase", {}).items())
+    for name, phrase in phrases:
+        english, chinese = phrase["en"], phrase["zh"]
         fields = [set(re.findall(r"\{(\w+)", text)) - {"s"} for text in (english, chinese)]
         assert fields[0] == fields[1], name
         assert not chinese.isascii(), name

@@ -269,7 +269,7 @@ def test_full_and_closed_streams_change_no_status():
     "broken",
     [
         "running.supervisor.open_channels",
-        "running.family.Family.poll",
+        "running.process_tree.ProcessTree.poll",
         "running.spool.Spool.add",
         "api.explain",
         "cli.run.show",

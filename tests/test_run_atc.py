@@ -74,7 +74,7 @@ def test_explain_takes_both_and_says_what_it_cannot_read(tmp_path, description):
 
 
 def test_explain_says_when_onnx_is_missing(monkeypatch):
-    monkeypatch.setattr("logscope.convert.model.find_spec", lambda _: None)
+    monkeypatch.setattr("logscope.onnx.find_spec", lambda _: None)
     report = explain(MODEL_LOG, model="net.onnx")
     assert report.findings == explain(MODEL_LOG).findings
     assert "onnx" in report.notices[0]

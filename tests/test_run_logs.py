@@ -6,7 +6,7 @@ import subprocess
 from running import ids, reported, sh
 from support import FIXTURES, record
 
-from logscope.running.family import Family
+from logscope.running.process_tree import ProcessTree
 
 FAULT = FIXTURES / "plog-kernel-fault.log"
 STAMP = "20260105100000000"
@@ -67,7 +67,7 @@ def test_a_reused_pid_is_ours_only_while_we_held_it(monkeypatch):
     monkeypatch.setattr("logscope.running.procfs.live_pids", lambda: set(processes))
     monkeypatch.setattr("logscope.running.procfs.parent_of", lambda pid: processes[pid][0])
     monkeypatch.setattr("logscope.running.procfs.environment_of", lambda pid: processes[pid][1])
-    family = Family(environment)
+    family = ProcessTree(environment)
     family.adopt(10)
     for now in ({11: (10, {}), 12: (1, environment)}, {}, {11: (1, {})}, {11: (1, {})}):
         processes = {1: (0, {}), 10: (1, environment)} | now

@@ -47,7 +47,7 @@ class EveryLine:
 @contextmanager
 def tiny_blocks(size):
     with (
-        mock.patch("logscope.sources.ledger.CHUNK_BYTES", size),
+        mock.patch("logscope.sources.budget.CHUNK_BYTES", size),
         mock.patch("logscope.scan.blocks.BLOCK_BYTES", size),
         mock.patch("logscope.scan.scanner._PIECE_BYTES", size // 4),
     ):

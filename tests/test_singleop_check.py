@@ -23,11 +23,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import run
 
-from logscope.convert.singleop import check_description, fix_description
-from logscope.convert.singleop.syntax import parse
 from logscope.errors import UsageError
 from logscope.knowledge.checks import checks
-from logscope.knowledge.templates import facts_in
+from logscope.messages.templates import facts_in
+from logscope.singleop import check_description, fix_description
+from logscope.singleop.syntax import parse
 
 T = tensor(4)
 X = tensor(4, dynamic_input="x")

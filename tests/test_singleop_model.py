@@ -9,9 +9,9 @@ from descriptions import attr, check, const, entry, tensor
 from onnx import TensorProto, helper, numpy_helper
 from support import run
 
-from logscope.convert.singleop.from_model import describe_nodes
-from logscope.convert.singleop.mappings import MAPPINGS
 from logscope.errors import UsageError
+from logscope.singleop.from_model import describe_nodes
+from logscope.singleop.mappings import MAPPINGS
 
 IMAGE = (1, 4, 8, 8)
 

@@ -8,7 +8,7 @@ import struct
 import pytest
 from oplogs import Log, op, tensor, verdict
 
-from logscope.convert.singleop.from_log import describe_refused_calls
+from logscope.singleop.from_log import describe_refused_calls
 
 DTYPES = {"float32": 0, "float16": 1, "int32": 3, "int64": 9, "UNDEFINED": -1}
 FORMATS = {"NCHW": 0, "ND": 2, "RESERVED": -1}

@@ -22,11 +22,11 @@ from descriptions import (
 )
 from support import explain, fixture, record, run
 
-from logscope.convert.singleop import attach_description
-from logscope.convert.singleop.from_log import describe_refused_calls
-from logscope.convert.singleop.signatures import known_ops
-from logscope.convert.singleop.skeleton import describe_op
 from logscope.errors import UsageError
+from logscope.knowledge.signatures import known_ops
+from logscope.singleop import attach_description
+from logscope.singleop.from_log import describe_refused_calls
+from logscope.singleop.skeleton import describe_op
 
 
 def test_every_skeleton_passes_and_says_when_a_description_cannot_do_the_op_justice():

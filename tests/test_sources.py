@@ -142,7 +142,7 @@ def test_progress_reaches_the_total(tmp_path):
 
 @pytest.mark.parametrize("as_tar", [False, True])
 def test_a_bomb_is_refused_and_never_taken_for_a_clean_log(as_tar, monkeypatch):
-    monkeypatch.setattr("logscope.sources.ledger.FREE_EXPANSION_BYTES", 1 << 20)
+    monkeypatch.setattr("logscope.sources.budget.FREE_EXPANSION_BYTES", 1 << 20)
     text = b"plain\n" * 2_000_000
     if as_tar:
         with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:

@@ -13,7 +13,7 @@ from logscope import __version__
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 
 # Each is a function in the module of its name, here with its phrase for --help.
 _COMMANDS = {

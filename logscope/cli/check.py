@@ -11,7 +11,7 @@ from logscope.cli.options import Format, help_for
 from logscope.cli.output import Presentation, finish, show, writing
 from logscope.errors import UsageError
 from logscope.findings import Report
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 from logscope.render.layout import printable
 from logscope.render.terminal import write
 
@@ -47,13 +47,13 @@ def check(
     encoding: Annotated[str, _option("encoding", "NAME")] = "utf-8",
     verbose: options.Verbose = False,
 ) -> None:
-    from logscope.convert.sniffing import is_description
+    from logscope.singleop.sniffing import is_description
 
     gc.disable()  # a large file's tree is no garbage, and searching it doubles the time
     language = choose_language(lang)
     presentation = Presentation(language, output, None, redact, verbose, encoding)
     if not is_description(file):
-        from logscope.convert.model import ModelOptions, check_model
+        from logscope.onnx import ModelOptions, check_model
 
         wishes = ModelOptions(input_shape, soc, march, cann, extract, fix, flatten, target)
         checked = check_model(file, language, wishes)
@@ -62,7 +62,7 @@ def check(
             _show_closing(checked.closing(language, verbose), presentation)
         raise typer.Exit(checked.exit_status)
 
-    from logscope.convert.singleop import check_description, fix_description
+    from logscope.singleop import check_description, fix_description
 
     for_models = {
         "--input-shape": input_shape,

@@ -9,7 +9,7 @@ from logscope import api
 from logscope.cli import options
 from logscope.cli.output import show_notices, writing
 from logscope.errors import UsageError
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 from logscope.render.json_report import to_json
 from logscope.render.terminal import terminal_width, write
 

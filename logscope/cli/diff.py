@@ -9,7 +9,7 @@ import typer
 from logscope import api
 from logscope.cli import options
 from logscope.cli.output import progress_bar, show_notices, writing
-from logscope.language import choose_language
+from logscope.messages import choose_language
 from logscope.privacy.secrets import masked
 from logscope.render.json_report import to_json
 from logscope.render.terminal import draw, terminal_width

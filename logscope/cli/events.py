@@ -14,7 +14,7 @@ from logscope.cli.output import Presentation, prepare, show_notices
 from logscope.diagnose import Reading
 from logscope.errors import UsageError
 from logscope.findings import EXIT_STATUSES, status_of
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 from logscope.pipeline import Pipeline, time_option
 
 

@@ -7,7 +7,7 @@ import typer
 from logscope import api
 from logscope.cli import options
 from logscope.cli.output import Presentation, finish, prepare, progress_bar
-from logscope.language import choose_language
+from logscope.messages import choose_language
 from logscope.saving import refuse_overwrite
 
 Tee = Annotated[bool, typer.Option("--tee", help=options.help_for("run.help-tee"))]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from logscope.errors import UsageError
-from logscope.language import Language, choose_language, say
+from logscope.messages import Language, choose_language, say
 from logscope.sources import stdin_has_input
 
 

@@ -11,7 +11,7 @@ import typer
 from logscope.cli.options import Format
 from logscope.errors import UsageError
 from logscope.findings import Evidence, Input, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.privacy.rewriting import Value
 from logscope.privacy.secrets import mask, masked
 from logscope.render.diagnostic import Diagnostic

@@ -11,7 +11,7 @@ import typer
 from logscope.cli import options
 from logscope.cli.output import Presentation, prepare, show, show_notices
 from logscope.errors import UsageError
-from logscope.language import Language, choose_language, say
+from logscope.messages import Language, choose_language, say
 
 if TYPE_CHECKING:
     from logscope.running.supervisor import Outcome

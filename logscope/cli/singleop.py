@@ -10,7 +10,7 @@ from logscope.cli.check import InputShape, OutputFile
 from logscope.cli.options import help_for
 from logscope.cli.output import progress_bar, show_notices, writing
 from logscope.errors import UsageError
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 
 
 def singleop(
@@ -45,16 +45,16 @@ def singleop(
     if target:
         refuse_overwrite(target, inputs, language)
     if model:
-        from logscope.convert.singleop.from_model import describe_nodes
+        from logscope.singleop.from_model import describe_nodes
 
         written = describe_nodes(model, nodes, input_shape, language)
     elif log:
-        from logscope.convert.singleop.from_log import describe_refused_calls
+        from logscope.singleop.from_log import describe_refused_calls
 
         with progress_bar(language) as progress:
             written = describe_refused_calls(log, language, encoding, progress)
     else:
-        from logscope.convert.singleop.skeleton import describe_op
+        from logscope.singleop.skeleton import describe_op
 
         written = describe_op(op or "", language)
 

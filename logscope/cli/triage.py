@@ -8,7 +8,7 @@ from logscope import api
 from logscope.cli import options
 from logscope.cli.delivery import deliver
 from logscope.cli.output import Presentation, prepare, show_notices
-from logscope.language import choose_language
+from logscope.messages import choose_language
 from logscope.render.json_report import to_json
 from logscope.render.terminal import as_text, terminal_width
 

@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterable
 from logscope.diagnose.drafts import Draft, Tier
 from logscope.diagnose.episodes import LONGEST_PAUSE_SECONDS
 from logscope.diagnose.processes import Process
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.parse.times import seconds
+from logscope.ranks.identities import RankIdentities, Writer, is_unique
 from logscope.ranks.members import Member, settle_rank
-from logscope.ranks.roster import Roster, Writer, is_unique
 
 _VAGUE_CATEGORIES = ("unknown", "collective", "timeout")
 _LAUNCHER_NAMES = re.compile(r"local_rank: (\d{1,9})")
@@ -34,12 +34,16 @@ def _is_known(draft: Draft) -> bool:
 
 class Crew:
     def __init__(
-        self, drafts: list[Draft], roster: Roster, processes: list[Process], files: set[str]
+        self,
+        drafts: list[Draft],
+        rank_identities: RankIdentities,
+        processes: list[Process],
+        files: set[str],
     ) -> None:
         """`drafts` come likeliest first, and not yet merged across processes."""
         self.order = {draft: number for number, draft in enumerate(drafts)}
         self.errors: defaultdict[Member, list[Draft]] = defaultdict(list)
-        self._roster = roster
+        self._rank_identities = rank_identities
         self._processes = {file: process for process in processes for file in process.files}
         self._members: dict[Hashable, Member] = {}
         self._files: dict[Member, str] = {}
@@ -59,7 +63,7 @@ class Crew:
         return member
 
     def _gather(self, files: set[str]) -> list[Member]:
-        for writer, identity in self._roster.identities.items():
+        for writer, identity in self._rank_identities.identities.items():
             if writer[0] in files:
                 self._member(writer).identity.take(identity)
         for draft in self.order:
@@ -112,12 +116,14 @@ class Crew:
         early = [draft for draft in errors if waited is None or position(draft) <= waited]
         member.own = next((draft.root for draft in early if is_own_failure(draft)), None)
 
-        def since_resumed(clues: Iterable[Clue]) -> list[Clue]:
-            return [clue for clue in clues if not "" < clue.event.time < member.identity.resumed]
+        def since_resumed(matches: Iterable[Match]) -> list[Match]:
+            return [
+                match for match in matches if not "" < match.event.time < member.identity.resumed
+            ]
 
-        member.cascade = since_resumed(clue for draft in errors for clue in draft.cascade)
+        member.cascade = since_resumed(match for draft in errors for match in draft.cascade)
         roots = [draft.root for draft in errors if draft.waits]
-        waits = (clue for clue in member.cascade if clue.rule and clue.rule.waits)
+        waits = (match for match in member.cascade if match.rule and match.rule.waits)
         member.waits = since_resumed(dict.fromkeys([*roots, *waits]))
         member.first_error = min(errors, key=position).root.event if errors else None
         member.on_console = bool(errors) and not any(d.root.event.module for d in errors)
@@ -134,7 +140,7 @@ class Crew:
             if member.rank is None and len(ranks) == 1:
                 [member.rank] = ranks
             elif member.rank is None and local:
-                member.rank = self._roster.by_local_rank.get((file, int(local[1])))
+                member.rank = self._rank_identities.by_local_rank.get((file, int(local[1])))
 
     def _merge_by_rank(self) -> list[Member]:
         """A rank's console and its CANN logs are one member; two jobs' ranks are not."""

@@ -13,9 +13,9 @@ from logscope.diagnose.verdict import Verdict
 from logscope.diagnose.wording import to_finding
 from logscope.errors import UsageError
 from logscope.findings import Finding
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.parse.times import clock, seconds
-from logscope.ranks.roster import is_unique
+from logscope.ranks.identities import is_unique
 from logscope.ranks.timeouts import DEFAULT_TIMEOUTS, TIMED_WAITS
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Diagnosis:
         """Files named on the command line belong to no run, so they are never left out."""
         reading = self._reading
         seats: defaultdict[str, set[Seat]] = defaultdict(set)
-        for (file, _, _), identity in reading.roster.identities.items():
+        for (file, _, _), identity in reading.rank_identities.identities.items():
             seats[file] |= {(name, *place) for name, place in identity.places.items()}
         processes = self._processes or [
             as_process(span)
@@ -116,12 +116,16 @@ class Diagnosis:
         reading = self._reading
         drafts = in_order(reading.drafts_in(sorted(files)))
         verdict = Verdict(drafts, [], [])
-        if verdict.failed and (reading.roster.identities or any(d.may_be_a_rank for d in drafts)):
+        if verdict.failed and (
+            reading.rank_identities.identities or any(d.may_be_a_rank for d in drafts)
+        ):
             from logscope.diagnose.crew import Crew
             from logscope.diagnose.jobs import Job
 
-            crew = Crew(drafts, reading.roster, self._processes, files)
-            verdict = Job(crew, not files.isdisjoint(reading.roster.stopped_workers)).tell()
+            crew = Crew(drafts, reading.rank_identities, self._processes, files)
+            verdict = Job(
+                crew, not files.isdisjoint(reading.rank_identities.stopped_workers)
+            ).tell()
         ranked, overflow = rank(verdict.drafts)
         self._overflow += overflow
         for draft in ranked:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from logscope.diagnose.episodes import likeness
 from logscope.findings import Severity
-from logscope.knowledge import Clue, Rule
+from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
 from logscope.knowledge.rules import ANYTHING
 from logscope.knowledge.vocabulary import guess_category
@@ -29,20 +29,20 @@ class Tier(IntEnum):
 
 
 class Draft:
-    def __init__(self, root: Clue, tier: Tier) -> None:
+    def __init__(self, root: Match, tier: Tier) -> None:
         self.root = root
         self.tier = tier
         self.count = root.count
         self.severity: Severity = "error"
-        self.symptom: Clue | None = None  # names what failed, when no rule knows the root
-        self.coded: Clue | None = None  # holds the cascade's most telling code
-        self.doubt: Clue | None = None  # an earlier line that may be the deeper cause
-        self.support: list[Clue] = []  # lines that lent the root a fact
-        self.consequences: list[Clue] = []
+        self.symptom: Match | None = None  # names what failed, when no rule knows the root
+        self.coded: Match | None = None  # holds the cascade's most telling code
+        self.doubt: Match | None = None  # an earlier line that may be the deeper cause
+        self.support: list[Match] = []  # lines that lent the root a fact
+        self.consequences: list[Match] = []
         self.folded = 0
         self.writer = root.event.file, root.event.stream, root.event.pid
         self.last_time = root.event.time  # of its latest repeat
-        self.cascade: list[Clue] = []  # the lines around it, if it is in a collective's failure
+        self.cascade: list[Match] = []  # the lines around it, if it is in a collective's failure
         self.leads = False  # the job's other ranks point to it
         self.more_facts: dict[str, str] = {}  # from outside its cascade
         self.command = 0  # the line where its command started
@@ -52,8 +52,8 @@ class Draft:
         self.names: dict[str, None] = {also: None} if also else {}
 
     @property
-    def speaker(self) -> Clue | None:
-        """The clue whose rule supplies the words."""
+    def speaker(self) -> Match | None:
+        """The match whose rule supplies the words."""
         return self.root if self.root.has_text else self.symptom
 
     @property
@@ -131,17 +131,17 @@ class Draft:
         self.severity = "warning"
         self.notes[note] = {}
 
-    def fold(self, clues: Iterable[Clue]) -> None:
-        for clue in clues:
-            self.folded += clue.count
+    def fold(self, matches: Iterable[Match]) -> None:
+        for match in matches:
+            self.folded += match.count
             if len(self.consequences) < MOST_CONSEQUENCES:
-                self.consequences.append(clue)
+                self.consequences.append(match)
 
     def absorb(self, effect: "Draft") -> None:
         """Take in a draft that only follows from this one."""
         total = self.folded + effect.count + effect.folded
         self.fold([effect.root, *effect.support, *effect.consequences])
-        self.folded = total + sum(clue.count for clue in effect.support)
+        self.folded = total + sum(match.count for match in effect.support)
 
     def merge(self, repeat: "Draft") -> None:
         self.count += repeat.count

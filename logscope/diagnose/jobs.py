@@ -3,7 +3,7 @@
 from logscope.diagnose.crew import Crew
 from logscope.diagnose.drafts import Draft, Tier
 from logscope.diagnose.verdict import Verdict
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.knowledge.checks import checks
 from logscope.ranks.blame import Blame, as_ranges, blame
 from logscope.ranks.members import Member, estimate_skews
@@ -83,12 +83,12 @@ class Job:
             return next(waiting, None) if len(graph.edges) > 1 else None
         if found.rule == "rank-silent" and (spoken := self._earlier_error(found.members, graph)):
             return spoken
-        clue = Clue(found.clue.event)
-        clue.rule, clue.code = checks("ranks")[found.rule], found.clue.code
-        clue.facts = found.clue.facts | {"ranks": as_ranges(found.ranks)} | found.facts
+        match = Match(found.match.event)
+        match.rule, match.code = checks("ranks")[found.rule], found.match.code
+        match.facts = found.match.facts | {"ranks": as_ranges(found.ranks)} | found.facts
         if found.rule == "ranks-in-cycle":
-            clue.facts["ranks"] = as_ranges([member.rank for member in found.members])
-        return Draft(clue, Tier.RULE)
+            match.facts["ranks"] = as_ranges([member.rank for member in found.members])
+        return Draft(match, Tier.RULE)
 
     def _earlier_error(self, awaited: list[Member], graph: WaitGraph) -> Draft | None:
         """However little it says, a rank that logged one before the waits ran out is not silent."""

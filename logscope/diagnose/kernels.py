@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from logscope.diagnose.drafts import Draft
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.parse import parse_alone
 from logscope.parse.times import seconds
 from logscope.scan.watch import Page, Place
@@ -22,7 +22,7 @@ class KernelDumps:
     triggers = (*gates, ";shape:[")
 
     def __init__(self) -> None:
-        self._nodes: defaultdict[int | None, list[tuple[Clue, list[str]]]] = defaultdict(list)
+        self._nodes: defaultdict[int | None, list[tuple[Match, list[str]]]] = defaultdict(list)
 
     def skim(self, page: Page) -> None:
         """Only single lines matter."""
@@ -33,8 +33,8 @@ class KernelDumps:
             if len(nodes) > _MOST_NODES:
                 return
             if node := re.search(_NODE, event.text):
-                nodes.append((clue := Clue(event), []))
-                clue.facts = node.groupdict()
+                nodes.append((match := Match(event), []))
+                match.facts = node.groupdict()
             elif nodes and (tensor := re.search(_TENSOR, event.text)):
                 nodes[-1][1].append("{name} {shape} {dtype}".format(**tensor.groupdict()))
                 del nodes[-1][1][_MOST_TENSORS:]
@@ -45,7 +45,7 @@ class KernelDumps:
         text = "\n".join(c.event.text for c in (draft.root, *draft.support, *draft.consequences))
         tasks = set(re.findall(_TASK, text))
 
-        def distance(node: tuple[Clue, list[str]]) -> float:
+        def distance(node: tuple[Match, list[str]]) -> float:
             return abs(seconds(node[0].event.time) - seconds(root.time)) if root.time else 0
 
         nodes = [
@@ -54,10 +54,10 @@ class KernelDumps:
             if node[0].event.file in files and tasks & set(re.findall(_TASK, node[0].event.text))
         ]
         if nodes and distance(nearest := min(nodes, key=distance)) <= _NEAR_SECONDS:
-            clue, tensors = nearest
-            draft.more_facts |= clue.facts | ({"shapes": "; ".join(tensors)} if tensors else {})
-            draft.notes["kernel-node"] = clue.facts
-            draft.support += [] if clue.event in (c.event for c in draft.support) else [clue]
+            match, tensors = nearest
+            draft.more_facts |= match.facts | ({"shapes": "; ".join(tensors)} if tensors else {})
+            draft.notes["kernel-node"] = match.facts
+            draft.support += [] if match.event in (c.event for c in draft.support) else [match]
             if tensors:
                 draft.notes["kernel-shapes"] = {"shapes": draft.more_facts["shapes"]}
         if (mask := re.search(_MASK, text)) and (value := int(mask[1], 16)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from logscope.findings import Finding
-from logscope.language import Language
+from logscope.messages import Language
 from logscope.opmatch.results import Failure
 from logscope.opmatch.wording import to_finding
 

@@ -2,7 +2,7 @@
 
 from logscope.diagnose.drafts import Draft, Tier
 from logscope.diagnose.tally import Tally
-from logscope.knowledge.clues import IDENTITY, agree
+from logscope.knowledge.matches import IDENTITY, agree
 
 
 def rank(drafts: list[Draft]) -> tuple[list[Draft], int]:

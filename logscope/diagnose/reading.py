@@ -13,13 +13,13 @@ from logscope.knowledge.catalogue import catalogue
 from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.parse.records import time_span
-from logscope.ranks.roster import Roster
+from logscope.ranks.identities import RankIdentities
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
 from logscope.sources import Source
 
 _WATCHED = Watched(
-    (*OpLog.triggers, *Roster.triggers, *KernelDumps.triggers),
-    (*OpLog.gates, *Roster.gates, *KernelDumps.gates),
+    (*OpLog.triggers, *RankIdentities.triggers, *KernelDumps.triggers),
+    (*OpLog.gates, *RankIdentities.gates, *KernelDumps.gates),
 )
 
 
@@ -42,9 +42,13 @@ class Reading:
         self.named: set[str] = set()
         self.overflow = 0
         self.kept: defaultdict[str, Kept] = defaultdict(dict)
-        self.op_log, self.roster, self.kernels = OpLog(every_call), Roster(), KernelDumps()
+        self.op_log, self.rank_identities, self.kernels = (
+            OpLog(every_call),
+            RankIdentities(),
+            KernelDumps(),
+        )
         self._keep = keep
-        self._watch = Watch(self.op_log, self.roster, self.kernels)
+        self._watch = Watch(self.op_log, self.rank_identities, self.kernels)
 
     def drafts_in(self, files: Iterable[str]) -> list[Draft]:
         return [draft for file in files for draft in self._drafts.get(file, ())]

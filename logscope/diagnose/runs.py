@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from logscope.diagnose.processes import SLACK_SECONDS, Process, Seat, Span
 from logscope.parse.times import seconds
-from logscope.ranks.roster import is_unique
+from logscope.ranks.identities import is_unique
 from logscope.ranks.timeouts import DEFAULT_TIMEOUTS
 
 # A log that CANN did not name may keep another clock, or another zone.

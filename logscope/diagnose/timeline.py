@@ -1,10 +1,10 @@
-"""Follow one log from top to bottom: sort its clues into episodes, and settle each as it ends."""
+"""Follow one log from top to bottom: sort its matches into episodes, and settle each as it ends."""
 
 from logscope.diagnose.drafts import MOST_CONSEQUENCES, Draft, Tier
 from logscope.diagnose.episodes import LONGEST_PAUSE_LINES, Episode
 from logscope.diagnose.roots import find_roots
 from logscope.diagnose.tally import Tally
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.parse import Event
 
 _MOST_OPEN_EPISODES = 4096
@@ -15,7 +15,7 @@ _LONGEST_SKIPPED_EPISODE = 4
 class _Command:
     """A command between its start line and its verdict, whose errors may yet be survived."""
 
-    def __init__(self, start: Clue) -> None:
+    def __init__(self, start: Match) -> None:
         self.start = start
         self.failed = False
         self.tally = Tally(by_writer=True)
@@ -27,7 +27,7 @@ class Timeline:
         self._open: dict[tuple[str, int | None], Episode] = {}
         self._latest: dict[str, Episode] = {}  # by stream; "" follows whoever wrote last
         self._commands: dict[str, _Command] = {}
-        self._unanswered: dict[str, list[Clue]] = {}
+        self._unanswered: dict[str, list[Match]] = {}
         self._last_start = 0
         self._teardown_ends: dict[str, int] = {}  # by stream, from a success to the next start
 
@@ -36,27 +36,27 @@ class Timeline:
         if (episode := self._find(frame)) and episode.admits(frame):
             episode.last = frame
 
-    def add(self, clue: Clue) -> None:
-        event, role = clue.event, clue.role
+    def add(self, match: Match) -> None:
+        event, role = match.event, match.role
         if role == "start":
             self._end_command(event.stream)
-            self._commands[event.stream] = _Command(clue)
+            self._commands[event.stream] = _Command(match)
             self._last_start = event.line
             self._teardown_ends.pop(event.stream, None)
-            if clue.has_text:
-                self._unanswered.setdefault(event.stream, []).append(clue)
+            if match.has_text:
+                self._unanswered.setdefault(event.stream, []).append(match)
         elif role == "success":
             self._answer(event.stream)
-            self._end_command(event.stream, succeeded=clue)
+            self._end_command(event.stream, succeeded=match)
             self._teardown_ends[event.stream] = event.line + LONGEST_PAUSE_LINES
         elif role in ("recovery", "harmless"):
-            self._warn(clue)
+            self._warn(match)
         else:
             if role == "failure":
                 self._answer(event.stream)
                 if command := self._commands.get(event.stream):
                     command.failed = True
-            self._extend(clue)
+            self._extend(match)
 
     def finish(self) -> None:
         for stream in list(self._commands):
@@ -79,11 +79,11 @@ class Timeline:
         latest = self._latest.get(event.stream)
         return latest if latest and (not event.pid or latest.pid in (None, event.pid)) else None
 
-    def _extend(self, clue: Clue) -> None:
-        event = clue.event
+    def _extend(self, match: Match) -> None:
+        event = match.event
         episode = self._find(event)
         if not (episode and episode.admits(event)):
-            if clue.role == "detail":
+            if match.role == "detail":
                 return
             key = (event.stream, event.pid)
             self._close(key)
@@ -94,25 +94,25 @@ class Timeline:
             del self._open[self._key(episode)]
             self._close((episode.stream, event.pid))
             self._open[episode.stream, event.pid] = episode
-        episode.add(clue)
+        episode.add(match)
         self._latest[event.stream] = self._latest[""] = episode
 
-    def _warn(self, clue: Clue) -> None:
-        skipped = self._skipped_by(clue) if clue.role == "recovery" else None
-        if clue.has_text:
-            warning = _warning(clue)
+    def _warn(self, match: Match) -> None:
+        skipped = self._skipped_by(match) if match.role == "recovery" else None
+        if match.has_text:
+            warning = _warning(match)
             if skipped:
-                warning.support = self._take(self._key(skipped)).clues
+                warning.support = self._take(self._key(skipped)).matches
             self.tally.add([warning])
         elif skipped:
             self._close(self._key(skipped), survived=True)
 
-    def _skipped_by(self, recovery: Clue) -> Episode | None:
+    def _skipped_by(self, recovery: Match) -> Episode | None:
         episode = self._find(recovery.event)
-        short = episode and len(episode.clues) <= _LONGEST_SKIPPED_EPISODE
+        short = episode and len(episode.matches) <= _LONGEST_SKIPPED_EPISODE
         return episode if episode and short and episode.admits(recovery.event) else None
 
-    def _end_command(self, stream: str, succeeded: Clue | None = None) -> None:
+    def _end_command(self, stream: str, succeeded: Match | None = None) -> None:
         command = self._commands.get(stream)
         program = succeeded.facts.get("program", "").lower() if succeeded else ""
         for key, episode in list(self._open.items()):
@@ -141,13 +141,13 @@ class Timeline:
         if key not in self._open:
             return
         episode = self._take(key)
-        drafts = find_roots(episode.clues)
+        drafts = find_roots(episode.matches)
         command = self._commands.get(episode.stream)
         for draft in drafts:
             draft.command = command.start.event.line if command else 0
             draft.writer = episode.last.file, episode.stream, episode.pid
             if draft.waits:
-                draft.cascade = episode.clues[:MOST_CONSEQUENCES]
+                draft.cascade = episode.matches[:MOST_CONSEQUENCES]
         after_success = episode.last.line <= self._teardown_ends.get(episode.stream, 0)
         survived |= after_success and _is_teardown(episode)
         tally = command.tally if command else self.tally
@@ -157,12 +157,12 @@ class Timeline:
 
 def _is_teardown(episode: Episode) -> bool:
     """Whether it is only the noise that helpers make when their command has finished."""
-    clues = [clue for clue in episode.clues if not clue.event.opens]
-    return bool(clues) and all(clue.rule and clue.rule.teardown for clue in clues)
+    matches = [match for match in episode.matches if not match.event.opens]
+    return bool(matches) and all(match.rule and match.rule.teardown for match in matches)
 
 
-def _warning(clue: Clue) -> Draft:
-    draft = Draft(clue, Tier.RULE)
+def _warning(match: Match) -> Draft:
+    draft = Draft(match, Tier.RULE)
     draft.severity = "warning"
     return draft
 

@@ -1,4 +1,4 @@
-"""Walk one source: its lines become events, clues, and then drafts."""
+"""Walk one source: its lines become events, matches, and then drafts."""
 
 import re
 
@@ -44,16 +44,16 @@ def _read_line(
     """Whether the line meant anything."""
     meant, pieces = False, 0
     for event in parser.parse(line):
-        clue = recognise(event, library)
-        if clue:
-            timeline.add(clue)
-            pieces += len(event.text) == LONGEST_LINE and clue.proves_failure
+        match = recognise(event, library)
+        if match:
+            timeline.add(match)
+            pieces += len(event.text) == LONGEST_LINE and match.proves_failure
         elif event.continues:
             timeline.touch(event)
-        if event.continues or (clue and clue.role not in ("harmless", "detail")):
+        if event.continues or (match and match.role not in ("harmless", "detail")):
             lines.horizon = line.number + NEIGHBOURS
-        silenced = clue and clue.role == "harmless" and not clue.has_text
-        meant |= event.continues or bool(clue and not silenced)
+        silenced = match and match.role == "harmless" and not match.has_text
+        meant |= event.continues or bool(match and not silenced)
         if pieces >= _MOST_FAILING_PIECES:
             timeline.tally.overflow += 1
             break

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from logscope.diagnose.drafts import Draft, Tier
 from logscope.findings import Confidence, Evidence, Finding, Location
-from logscope.knowledge import Clue, Rule
+from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
-from logscope.knowledge.templates import facts_in, fill, shorten
 from logscope.knowledge.vocabulary import advice
-from logscope.language import Language, say
+from logscope.messages import Language, say
+from logscope.messages.templates import facts_in, fill, shorten
 from logscope.parse.filenames import is_cann_log
 from logscope.parse.times import iso
 from logscope.privacy.secrets import mask, mask_part
@@ -47,7 +47,7 @@ def to_finding(draft: Draft, language: Language) -> Finding:
         words = words._replace(fixes=fixes or [advice("unknown", language).fix])
     shown = [root, *draft.support, *([draft.doubt] if draft.doubt else [])]
     marked = _worth_marking(draft)
-    codes = (clue.code or clue.event.code for clue in (*shown, *draft.consequences))
+    codes = (match.code or match.event.code for match in (*shown, *draft.consequences))
     return Finding(
         **words._asdict(),
         severity=draft.severity,
@@ -57,8 +57,8 @@ def to_finding(draft: Draft, language: Language) -> Finding:
         facts=facts,
         location=Location(root.event.file, root.event.line),
         count=draft.count,
-        evidence=[_quote(clue, marked) for clue in shown],
-        consequences=[_quote(clue) for clue in draft.consequences],
+        evidence=[_quote(match, marked) for match in shown],
+        consequences=[_quote(match) for match in draft.consequences],
         folded=draft.folded,
         time=iso(root.event.time),
     )
@@ -87,7 +87,7 @@ def _from_rule(draft: Draft, rule: Rule, facts: dict[str, str], language: Langua
     return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
 
 
-def _from_code(draft: Draft, coded: Clue, entry: Code, language: Language) -> _Words:
+def _from_code(draft: Draft, coded: Match, entry: Code, language: Language) -> _Words:
     text = entry.text[language]
     title, said = f"{text.meaning} ({coded.code})", list(text.causes[:_CAUSES_SHOWN])
     if draft.tier != Tier.REASON:
@@ -142,11 +142,11 @@ def _worth_marking(draft: Draft) -> set[str]:
     return {*facts_in(rule.text["en"].title), *rule.borrows} - {"device"} if rule else set()
 
 
-def _quote(clue: Clue, marked: Collection[str] = ()) -> Evidence:
-    event = clue.event
+def _quote(match: Match, marked: Collection[str] = ()) -> Evidence:
+    event = match.event
     if not event.message:
         return Evidence(event.file, event.line, mask(event.text), (0, len(event.text)))
     at = event.text.rfind(event.message)
-    spans = sorted(span for name, span in clue.spans.items() if name in marked)
+    spans = sorted(span for name, span in match.spans.items() if name in marked)
     marks = tuple((at + start, at + end) for start, end in spans)
     return Evidence(event.file, event.line, mask(event.text), (at, at + len(event.message)), marks)

@@ -6,8 +6,8 @@ from typing import Any
 from logscope.knowledge.catalogue import Code, catalogue
 from logscope.knowledge.numbers import Number, core_unit, ge_layout, numbers
 from logscope.knowledge.rules import Rule
-from logscope.knowledge.templates import facts_in, fill
-from logscope.language import Language, say
+from logscope.messages import Language, say
+from logscope.messages.templates import facts_in, fill
 
 _COMPONENTS = {
     **{"1": "GE/ATC", "2": "FE", "3": "AI CPU", "4": "TEFusion", "C": "AutoTune", "D": "RLTune"},

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import tomli
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from logscope.knowledge.formats import SHORTEST_DISTINCT, Match, match_format
+from logscope.knowledge.formats import SHORTEST_DISTINCT, FormatMatch, match_format
 from logscope.knowledge.places import CODES
 
 _ENTRY = b"\n[[code]]\n"
@@ -39,7 +39,7 @@ class Code:
             language: Meaning(**entry[language]) for language in ("en", "zh")
         }
 
-    def match(self, message: str) -> Match | None:
+    def match(self, message: str) -> FormatMatch | None:
         matches = (match_format(text, message) for text in self.formats)
         return max(filter(None, matches), key=lambda match: match.fixed, default=None)
 
@@ -88,7 +88,7 @@ class Catalogue:
             return max(meanings, key=lambda meaning: meaning.likeness(message))
         return meanings[0] if meanings else None
 
-    def for_message(self, message: str) -> tuple[Code, Match, bool] | None:
+    def for_message(self, message: str) -> tuple[Code, FormatMatch, bool] | None:
         """The entry whose format printed it, and whether no other category's fits as well."""
         found = self._matcher.find_matches_as_indexes(message, overlapping=True)
         codes = dict.fromkeys(code for n, _, _ in found for code in self._index[n][1].split())

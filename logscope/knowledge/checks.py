@@ -3,20 +3,16 @@
 from collections.abc import Mapping
 from functools import cache
 
-import tomli
-
 from logscope.findings import Confidence, Evidence, Finding, Location, Severity
-from logscope.knowledge.places import CHECKS
 from logscope.knowledge.rules import Rule
-from logscope.knowledge.templates import fill
-from logscope.language import Language
+from logscope.messages import Language, read_area
+from logscope.messages.templates import fill
 
 
 @cache
 def checks(area: str) -> dict[str, Rule]:
-    """The entries of patterns/checks/AREA.toml, by id."""
-    entries = tomli.loads((CHECKS / f"{area}.toml").read_text(encoding="utf-8"))["rule"]
-    return {entry["id"]: Rule(entry) for entry in entries}
+    """The findings of one area of logscope/messages/, by id."""
+    return {entry["id"]: Rule(entry) for entry in read_area(area).get("finding", [])}
 
 
 def check_finding(

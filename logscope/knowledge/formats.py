@@ -1,4 +1,4 @@
-"""Match a message against the format that printed it, such as `Op [{node}] has no kernel.`."""
+"""FormatMatch a message against the format that printed it, such as `Op [{node}] has no kernel.`."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,7 @@ _ARGUMENT = re.compile(r"\{([a-z_0-9]+)\}")
 SHORTEST_DISTINCT = 24
 
 
-class Match(NamedTuple):
+class FormatMatch(NamedTuple):
     start: int
     fixed: int  # how many characters of the message the format accounts for
     arguments: dict[str, str]
@@ -24,7 +24,7 @@ def _split(text: str) -> list[str]:
     return _ARGUMENT.split(text.rstrip(".! "))
 
 
-def match_format(text: str, message: str) -> Match | None:
+def match_format(text: str, message: str) -> FormatMatch | None:
     """Each fixed part is found once, left to right, so no message can make this slow."""
     lead, *rest = _split(text)
     message = " ".join(message.split())
@@ -41,4 +41,4 @@ def match_format(text: str, message: str) -> Match | None:
         if value := message[at:end].strip():
             arguments[name] = value
         at = end + len(fixed)
-    return Match(start, len(lead) + sum(map(len, rest[1::2])), arguments)
+    return FormatMatch(start, len(lead) + sum(map(len, rest[1::2])), arguments)

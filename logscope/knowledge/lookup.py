@@ -14,10 +14,9 @@ from logscope.knowledge.catalogue import catalogue
 from logscope.knowledge.checks import checks
 from logscope.knowledge.library import Library
 from logscope.knowledge.numbers import Number, core_bits, ge_layout, numbers, to_value, with_value
-from logscope.knowledge.places import CHECKS
 from logscope.knowledge.rules import Rule
 from logscope.knowledge.toolkit import toolkit_codes
-from logscope.language import Language, say
+from logscope.messages import Language, areas, say
 
 _TOKEN = re.compile(r"-?\w[\w.-]*\w|-?\w", re.ASCII)
 _MESSAGE_CODE = re.compile(r"[EW][1-9A-Z]\d{4,5}")
@@ -84,8 +83,7 @@ class Lookup:
 
     @cached_property
     def _checks(self) -> dict[str, Rule]:
-        areas = (checks(file.stem) for file in sorted(CHECKS.glob("*.toml")))
-        return {name: rule for area in areas for name, rule in area.items()}
+        return {name: rule for area in map(checks, areas()) for name, rule in area.items()}
 
     @cached_property
     def _toolkit(self) -> list[Answer]:

@@ -7,4 +7,4 @@ _PACKAGE = Path(__file__).parent.parent
 PATTERNS = next(p for p in (_PACKAGE / "patterns", _PACKAGE.parent / "patterns") if p.is_dir())
 VOCABULARY = PATTERNS / "vocabulary.toml"
 CODES = PATTERNS / "codes"
-CHECKS = PATTERNS / "checks"
+TABLES = PATTERNS / "tables"

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import regex
 
 from logscope.findings import Confidence
-from logscope.knowledge.templates import facts_in
+from logscope.messages.templates import facts_in
 
 # When several rules match a line, the role listed first wins.
 ROLES = (

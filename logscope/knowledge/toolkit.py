@@ -7,7 +7,7 @@ from typing import Any
 import webencodings
 
 from logscope.errors import UsageError
-from logscope.language import Language, say
+from logscope.messages import Language, say
 
 # From the toolkit's own folder, or from one or two above it.
 _PLACES = ("", "*-linux/", "*/", "*/*-linux/", "*/latest/*-linux/")

@@ -10,11 +10,11 @@ import tomli
 import webencodings
 
 from logscope.errors import UsageError
-from logscope.knowledge.clues import recognise
 from logscope.knowledge.library import Library, builtin_library, rule_files
+from logscope.knowledge.matches import recognise
 from logscope.knowledge.rules import Rule
 from logscope.knowledge.validation import Fault, faults_in
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.parse import parse_alone
 
 SCHEMA = 1
@@ -94,8 +94,8 @@ def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:
 
 def sample_faults(entry: dict[str, Any], library: Library) -> Iterator[Fault]:
     def facts_won(sample: str) -> dict[str, str] | None:
-        clues = (recognise(event, library) for event in parse_alone("-", 1, sample))
-        won = (c.facts for c in clues if c and c.rule and c.rule.id == entry["id"])
+        matches = (recognise(event, library) for event in parse_alone("-", 1, sample))
+        won = (c.facts for c in matches if c and c.rule and c.rule.id == entry["id"])
         return next(won, None)
 
     for number, sample in enumerate(entry.get("samples", [])):

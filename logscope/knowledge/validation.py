@@ -8,11 +8,11 @@ import regex
 from logscope.findings import Confidence
 from logscope.knowledge.derive import DERIVATIONS
 from logscope.knowledge.rules import ROLES, Text
-from logscope.knowledge.templates import required_facts
 from logscope.knowledge.vocabulary import categories
+from logscope.messages.templates import required_facts
 from logscope.parse import Level
 
-Fault = tuple[str, Mapping[str, object]]  # a phrase in phrases/rules.py, and its values
+Fault = tuple[str, Mapping[str, object]]  # a phrase in messages/rules.toml, and its values
 
 _SHORTEST_TRIGGER = 3
 _LISTS = ("triggers", "levels", "explained_by", "borrows", "key", "samples", "counter_samples")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import tomli
 
 from logscope.knowledge.places import VOCABULARY
-from logscope.language import Language
+from logscope.messages import Language
 
 _FOLDERS = re.compile(r"/(?:[\w.+-]{1,64}/){2,32}")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
-from logscope.parse.descriptors import Op, Ranges, Tensor
+from logscope.parse.descriptors import Op, Ranges, TensorDesc
 
 UNKNOWN_RANK = (-2,)
 HOST = 1
@@ -38,7 +38,7 @@ def mismatches(
     model: Op, dynamic: bool, call: Op, release: Release, compiling: bool = False
 ) -> list[Mismatch]:
     found: list[Mismatch] = []
-    pairs: list[tuple[str, Tensor, Tensor]] = []
+    pairs: list[tuple[str, TensorDesc, TensorDesc]] = []
     if model.type != call.type:
         found.append(Mismatch("op", "opType"))
     for side, loaded, called, all_loaded, all_called in (
@@ -70,8 +70,8 @@ def weight_of(found: list[Mismatch]) -> float:
 
 
 def _alignments(
-    loaded: tuple[Tensor, ...], called: tuple[Tensor, ...]
-) -> Iterator[list[tuple[Tensor, Tensor]]]:
+    loaded: tuple[TensorDesc, ...], called: tuple[TensorDesc, ...]
+) -> Iterator[list[tuple[TensorDesc, TensorDesc]]]:
     """Each way to pair them if the longer list has its extra tensors together, last ones first."""
     shared = min(len(loaded), len(called))
     for gap in range(shared, -1, -1)[:_GAPS_TRIED]:
@@ -80,7 +80,7 @@ def _alignments(
 
 @lru_cache(maxsize=1 << 14)
 def _tensor_faults(
-    model: Tensor, call: Tensor, dynamic: bool, release: Release, compiling: bool
+    model: TensorDesc, call: TensorDesc, dynamic: bool, release: Release, compiling: bool
 ) -> list[Mismatch]:
     faults = [
         Mismatch("", field)
@@ -117,7 +117,7 @@ def _distance(loaded: tuple[int, ...], called: tuple[int, ...]) -> int:
     return min(unequal, 1) if sorted(loaded) == sorted(called) else unequal
 
 
-def allowed_ranges(model: Tensor) -> Ranges | None:
+def allowed_ranges(model: TensorDesc) -> Ranges | None:
     """The bounds on each dim of a dynamic model's tensor, where -1 is no bound."""
     shape, ranges = model.shape, model.ranges
     if shape is None or ranges is None or shape == UNKNOWN_RANK:
@@ -132,7 +132,7 @@ def in_range(dim: int, bounds: tuple[int, int]) -> bool:
     return bounds[0] <= dim and (bounds[1] < 0 or dim <= bounds[1])
 
 
-def _range_faults(model: Tensor, call: Tensor, release: Release) -> list[Mismatch]:
+def _range_faults(model: TensorDesc, call: TensorDesc, release: Release) -> list[Mismatch]:
     loaded, called = model.shape or (), call.shape or ()
     if loaded == UNKNOWN_RANK:
         return []
@@ -154,12 +154,12 @@ def _range_faults(model: Tensor, call: Tensor, release: Release) -> list[Mismatc
     return []
 
 
-def _asked_ranges(call: Tensor) -> list[tuple[int, int] | None]:
+def _asked_ranges(call: TensorDesc) -> list[tuple[int, int] | None]:
     ranges = call.ranges and allowed_ranges(call)
     return list(ranges) if ranges else [None] * len(call.shape or ())
 
 
-def retried_as_const(pairs: list[tuple[str, Tensor, Tensor]]) -> list[str]:
+def retried_as_const(pairs: list[tuple[str, TensorDesc, TensorDesc]]) -> list[str]:
     """The tensors whose `isConst` the retry mends. It converts every host tensor, or none."""
     hosts = [pair for pair in pairs if pair[1].memtype == HOST and pair[2].is_const == 0]
     mended = [where for where, model, _ in hosts if model.is_const]
@@ -167,7 +167,7 @@ def retried_as_const(pairs: list[tuple[str, Tensor, Tensor]]) -> list[str]:
 
 
 def _const_faults(
-    pairs: list[tuple[str, Tensor, Tensor]], retries: bool | None
+    pairs: list[tuple[str, TensorDesc, TensorDesc]], retries: bool | None
 ) -> Iterator[Mismatch]:
     mended = retried_as_const(pairs) if retries is not False else []
     for where, model, call in pairs:
@@ -182,7 +182,7 @@ def _const_faults(
             yield Mismatch(where, "constValue")
 
 
-def _consts_differ(model: Tensor, call: Tensor) -> bool:
+def _consts_differ(model: TensorDesc, call: TensorDesc) -> bool:
     # Another shape has other data as a matter of course.
     if _differ(model.const_words, call.const_words):
         return model.shape == call.shape or model.has_unknown_dim
@@ -221,7 +221,7 @@ def shows(op: Op, mismatch: Mismatch) -> bool:
         return any(later > mismatch.where[5:-1] for later in op.attrs)
     if mismatch.where == "op":
         return op.all_inputs if mismatch.field == "inputCount" else op.all_outputs
-    return op.all_outputs or op.tensors.get(mismatch.where, Tensor()).is_const is not None
+    return op.all_outputs or op.tensors.get(mismatch.where, TensorDesc()).is_const is not None
 
 
 def lacks_attr(op: Op, name: str) -> bool:

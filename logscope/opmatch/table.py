@@ -1,29 +1,15 @@
 """A model and a call side by side, field by field."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
+from logscope.findings import FieldPair, FieldState
 from logscope.opmatch.compare import Mismatch, allowed_ranges, in_range, lacks_attr
 from logscope.opmatch.maps import Model
 from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.values import bounds_text, field_texts
-from logscope.parse.descriptors import Op, Tensor
+from logscope.parse.descriptors import Op, TensorDesc
 
 ABSENT, UNKNOWN = "-", "?"
-
-State = Literal["fatal", "suspect", "harmless", "unknown", "same"]
-
-
-class Row(NamedTuple):
-    where: str
-    field: str
-    loaded: str
-    executed: str
-    state: State
-
-    @property
-    def group(self) -> str:
-        return "attr" if self.field == "attr" else self.where
 
 
 def fields_of(op: Op) -> dict[tuple[str, str], str]:
@@ -71,21 +57,23 @@ def describe(found: list[Mismatch], model: Model, call: Op) -> list[Difference]:
     return list(map(difference, found))
 
 
-def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) -> list[Row]:
+def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) -> list[FieldPair]:
     """With only one of the two, the other column is empty."""
     loaded, executed = (fields_of(op) if op else {} for op in (model and model.op, call))
-    states: dict[tuple[str, str], State] = {
+    states: dict[tuple[str, str], FieldState] = {
         (one.where, one.field): "fatal" if one.certain else "suspect" for one in found
     }
-    rows: list[Row] = []
+    rows: list[FieldPair] = []
     for key in sorted(loaded | executed | states, key=lambda key: _position(key, key in states)):
         if not (model and call):
             state = states.get(key, "same")
-            rows.append(Row(*key, loaded.get(key, ""), executed.get(key, ""), state))
+            rows.append(FieldPair(*key, loaded.get(key, ""), executed.get(key, ""), state))
         elif key[1] != "evicted":
             left = loaded.get(key) or _missing(model.op, *key)
             right = executed.get(key) or _missing(call, *key)
-            rows.append(Row(*key, left, right, states.get(key) or _state(key, left, right, states)))
+            rows.append(
+                FieldPair(*key, left, right, states.get(key) or _state(key, left, right, states))
+            )
             if key[1] == "Shape" and model.dynamic and key in loaded and key in executed:
                 rows += _dims(key[0], model.op.tensors[key[0]], call.tensors[key[0]], rows[-1])
     # What is at fault comes first, where a small screen shows it.
@@ -93,14 +81,14 @@ def side_by_side(model: Model | None, call: Op | None, found: list[Difference]) 
     return sorted(rows, key=lambda row: (row.where != "op", row.group not in faulty))
 
 
-def beside_closest(failure: Failure) -> list[Row]:
+def beside_closest(failure: Failure) -> list[FieldPair]:
     closest = failure.candidates[0].model if failure.candidates else None
     return side_by_side(closest, failure.call, failure.differences) if failure.call else []
 
 
 def _state(
-    key: tuple[str, str], left: str, right: str, states: dict[tuple[str, str], State]
-) -> State:
+    key: tuple[str, str], left: str, right: str, states: dict[tuple[str, str], FieldState]
+) -> FieldState:
     if any(text == UNKNOWN or text.endswith(("...", "+", "...]")) for text in (left, right)):
         return "unknown"
     if left == right:
@@ -113,16 +101,25 @@ def _state(
     return "unknown" if follows else "harmless"
 
 
-def _dims(where: str, model: Tensor, call: Tensor, shape: Row) -> Iterator[Row]:
+def _dims(where: str, model: TensorDesc, call: TensorDesc, shape: FieldPair) -> Iterator[FieldPair]:
     ranges, dims = allowed_ranges(model), call.shape or ()
     if ranges and len(ranges) == len(dims):
         for index, (bounds, dim) in enumerate(zip(ranges, dims, strict=True)):
             fits = dim >= 0 and in_range(dim, bounds)
-            state: State = "same" if fits or shape.state in ("same", "harmless") else shape.state
-            yield Row(where, f"  dim {index}", bounds_text(bounds), str(dim), state)
+            state: FieldState = (
+                "same" if fits or shape.state in ("same", "harmless") else shape.state
+            )
+            yield FieldPair(where, f"  dim {index}", bounds_text(bounds), str(dim), state)
 
 
-_FIELD_ORDER = ("opType", "inputCount", "outputCount", *field_texts(Tensor()), "attr", "evicted")
+_FIELD_ORDER = (
+    "opType",
+    "inputCount",
+    "outputCount",
+    *field_texts(TensorDesc()),
+    "attr",
+    "evicted",
+)
 
 
 def _position(key: tuple[str, str], at_fault: bool) -> tuple[int, int, bool, str, int]:

@@ -2,29 +2,11 @@
 
 import struct
 
-from logscope.parse.descriptors import Dims, Ranges, Tensor
+from logscope.parse.descriptors import Dims, Ranges, TensorDesc
+from logscope.tensors.dtypes import ACL_DTYPES
+from logscope.tensors.formats import FORMAT_NAMES
 
-
-def _numbered(names: str, first: int = 0) -> dict[int, str]:
-    return {number: name for number, name in enumerate(names.split(), first) if name != "-"}
-
-
-DTYPES = _numbered(
-    "UNDEFINED FLOAT FLOAT16 INT8 INT32 UINT8 - INT16 UINT16 UINT32 INT64 UINT64 DOUBLE BOOL STRING"
-    " DUAL_SUB_INT8 DUAL_SUB_UINT8 COMPLEX64 COMPLEX128 QINT8 QINT16 QINT32 QUINT8 QUINT16 RESOURCE"
-    " STRING_REF DUAL VARIANT BF16 - INT4 UINT1 INT2 UINT2 COMPLEX32 HIFLOAT8 FLOAT8_E5M2"
-    " FLOAT8_E4M3FN FLOAT8_E8M0 FLOAT6_E3M2 FLOAT6_E2M3 FLOAT4_E2M1 FLOAT4_E1M2",
-    -1,
-)
-FORMATS = (
-    _numbered("UNDEFINED NCHW NHWC ND NC1HWC0 FRACTAL_Z", -1)
-    | _numbered("NC1HWC0_C04 FRACTAL_Z_C04 CHWN - HWCN", 12)
-    | _numbered("C1HWNCoC0 - NDHWC FRACTAL_ZZ FRACTAL_NZ NCDHW DHWCN NDC1HWC0 FRACTAL_Z_3D", 25)
-    | _numbered("CN NC DHWNC - FRACTAL_ZN_LSTM - - ALL NULL", 34)
-    | {47: "NCL"}
-    | {number: f"FRACTAL_NZ_C0_{size}" for number, size in enumerate((16, 32, 2, 4, 8), 50)}
-)
-MEMTYPES = _numbered("device host host-compile-independent")
+MEMTYPES = dict(enumerate(("device", "host", "host-compile-independent")))
 ATTR_TYPES = {1: "string", 2: "float", 3: "bool", 4: "int", 11: "dtype"}
 
 _STRUCT_CODES = {0: "f", 1: "e", 2: "b", 3: "i", 4: "B", 6: "h", 7: "H", 8: "I", 9: "q", 10: "Q"}
@@ -50,7 +32,7 @@ def bounds_text(bounds: tuple[int, int]) -> str:
     return f"{low}.." if high < 0 else str(low) if low == high else f"{low}..{high}"
 
 
-def const_values(tensor: Tensor) -> list[float] | None:
+def const_values(tensor: TensorDesc) -> list[float] | None:
     """The printed part of a constant, in its own dtype. ACL prints any dtype as 32-bit words."""
     raw = b"".join((word % (1 << 32)).to_bytes(4, "little") for word in tensor.const_data)
     if tensor.dtype == _BF16:
@@ -61,7 +43,7 @@ def const_values(tensor: Tensor) -> list[float] | None:
     return list(struct.unpack_from(f"<{len(raw) // struct.calcsize(code)}{code}", raw))
 
 
-def const_text(tensor: Tensor) -> str | None:
+def const_text(tensor: TensorDesc) -> str | None:
     if not tensor.const_data:
         return None
     values = const_values(tensor)
@@ -74,13 +56,13 @@ def const_text(tensor: Tensor) -> str | None:
     return f"[{', '.join(shown[:_MOST_VALUES])}{'' if whole else ', ...'}]"
 
 
-def field_texts(tensor: Tensor) -> dict[str, str | None]:
+def field_texts(tensor: TensorDesc) -> dict[str, str | None]:
     """Each field by the name that the log gives it; None where the log does not show it."""
     dtype, form, storage, shape, storage_shape, ranges, memtype, is_const, *_ = tensor
     return {
-        "DataType": None if dtype is None else named(dtype, DTYPES),
-        "Format": None if form is None else named(form, FORMATS),
-        "StorageFormat": None if storage is None else named(storage, FORMATS),
+        "DataType": None if dtype is None else named(dtype, ACL_DTYPES),
+        "Format": None if form is None else named(form, FORMAT_NAMES),
+        "StorageFormat": None if storage is None else named(storage, FORMAT_NAMES),
         "Shape": None if shape is None else dims_text(shape),
         "StorageShape": None if storage_shape is None else dims_text(storage_shape),
         "shapeRange": None if ranges is None else ranges_text(ranges),

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from difflib import get_close_matches
 
 from logscope.findings import Location
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.opmatch.compare import Mismatch, weight_of
 from logscope.opmatch.maps import Model
 from logscope.opmatch.refusals import NOT_STATIC, Refusal, is_compile

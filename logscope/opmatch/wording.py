@@ -1,12 +1,12 @@
-"""Put a refused call's verdict into words, from patterns/checks/opmatch.toml."""
+"""Put a refused call's verdict into words, from messages/diff.toml."""
 
 from dataclasses import replace
 
 from logscope.findings import Confidence, Evidence, Finding, Location
 from logscope.knowledge import Rule
 from logscope.knowledge.checks import check_finding, checks
-from logscope.knowledge.templates import fill
-from logscope.language import Language, say
+from logscope.messages import Language, say
+from logscope.messages.templates import fill
 from logscope.opmatch.passages import Entry, Passage
 from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.spans import field_span, message_span
@@ -40,7 +40,7 @@ _DIFFERENCES_NAMED = 4
 
 def _rule(difference: Difference | None) -> Rule:
     name = difference and (_RULES_BY_REASON.get(difference.why) or _RULES[difference.field])
-    return checks("opmatch")[f"op-model-{name or 'cause-unseen'}"]
+    return checks("diff")[f"op-model-{name or 'cause-unseen'}"]
 
 
 def _facts(failure: Failure, difference: Difference | None) -> dict[str, str]:

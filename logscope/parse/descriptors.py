@@ -10,7 +10,7 @@ Dims = tuple[int, ...]
 Ranges = tuple[tuple[int, int], ...]
 
 
-class Tensor(NamedTuple):
+class TensorDesc(NamedTuple):
     dtype: int | None = None
     format: int | None = None
     storage_format: int | None = None
@@ -29,8 +29,8 @@ class Tensor(NamedTuple):
 
 class Op(NamedTuple):
     type: str
-    inputs: tuple[Tensor, ...]
-    outputs: tuple[Tensor, ...]
+    inputs: tuple[TensorDesc, ...]
+    outputs: tuple[TensorDesc, ...]
     attrs: dict[str, str]
     attr_text: str
     all_inputs: bool
@@ -40,7 +40,7 @@ class Op(NamedTuple):
     pasted: bool = False  # so the spaces in its attrs prove nothing
 
     @property
-    def tensors(self) -> dict[str, Tensor]:
+    def tensors(self) -> dict[str, TensorDesc]:
         sides = (("input", self.inputs), ("output", self.outputs))
         return {f"{side}[{n}]": t for side, tensors in sides for n, t in enumerate(tensors)}
 
@@ -108,8 +108,8 @@ def is_closed(text: str) -> bool:
     return bool(opening and _END.search(text, opening.end()))
 
 
-def _tensors(text: str) -> tuple[dict[str, list[Tensor]], bool]:
-    sides: dict[str, list[Tensor]] = {"In": [], "Out": []}
+def _tensors(text: str) -> tuple[dict[str, list[TensorDesc]], bool]:
+    sides: dict[str, list[TensorDesc]] = {"In": [], "Out": []}
     parts = _LABEL.split(text)
     for side, index, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         if int(index) != len(sides[side]):  # lines were left out of a paste
@@ -130,12 +130,12 @@ def _attr_text(rest: str, cut: bool) -> tuple[str, bool, int | None]:
 
 
 @lru_cache(maxsize=4096)
-def _tensor(text: str) -> Tensor:
+def _tensor(text: str) -> TensorDesc:
     found = _TENSOR.match("".join(text.split()))
     assert found  # every field is optional
     dtype, form, storage, shape, storage_shape, ranges, memtype, const, words, data = found.groups()
     bounds = _numbers(ranges)
-    return Tensor(
+    return TensorDesc(
         dtype=_number(dtype),
         format=_number(form),
         storage_format=_number(storage),

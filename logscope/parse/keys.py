@@ -2,12 +2,12 @@
 
 import re
 
-from logscope.parse.descriptors import Tensor
+from logscope.parse.descriptors import TensorDesc
 
 _TENSOR = re.compile(r"(-?\d{1,9})_(-?\d{1,9})_((?:-?\d{1,19}_)*)(true|false)_(\d)\|")
 _HIGHEST_FORMAT = 54
 
-Readings = list[Tensor]
+Readings = list[TensorDesc]
 
 
 def parse_key(key: str) -> list[Readings] | None:
@@ -19,14 +19,14 @@ def parse_key(key: str) -> list[Readings] | None:
 
 def _readings(dtype: str, form: str, numbers: str, const: str, memtype: str) -> Readings:
     dims = tuple(map(int, numbers.split("_")[:-1]))
-    known = Tensor(int(dtype), int(form), memtype=int(memtype), is_const=int(const == "true"))
+    known = TensorDesc(int(dtype), int(form), memtype=int(memtype), is_const=int(const == "true"))
     readings = [known._replace(storage_format=-1, shape=dims)]
     if dims and 0 <= dims[0] <= _HIGHEST_FORMAT:
         readings.append(known._replace(storage_format=dims[0], shape=dims[1:]))
     return readings
 
 
-def common_reading(readings: Readings) -> Tensor:
+def common_reading(readings: Readings) -> TensorDesc:
     """What holds under every reading. A negative dim was copied from a model, not called with."""
     first = readings[0]
     if len(readings) > 1:
@@ -34,7 +34,7 @@ def common_reading(readings: Readings) -> Tensor:
     return first._replace(shape=None) if first.has_unknown_dim else first
 
 
-def describes(key: list[Readings], tensors: tuple[Tensor, ...]) -> bool:
+def describes(key: list[Readings], tensors: tuple[TensorDesc, ...]) -> bool:
     """Whether the key has these tensors' dtypes, formats and shapes."""
     return len(key) == len(tensors) and all(
         any(reading[:4] == tensor[:4] for reading in readings)

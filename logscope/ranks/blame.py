@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.ranks.members import Member
 from logscope.ranks.timeouts import DEFAULT_TIMEOUTS, TIMED_WAITS
 from logscope.ranks.waits import Edge, WaitGraph, communicator_of, kind, operation_of
@@ -15,10 +15,10 @@ _ONE_SIDED = re.compile(r"(?i)send|recv|receive|alltoallv")
 
 
 class Blame(NamedTuple):
-    rule: str  # in patterns/checks/ranks.toml; empty to keep the line's own words
+    rule: str  # in messages/ranks.toml; empty to keep the line's own words
     ranks: list[int]
     members: list[Member]  # those of the ranks whose logs are here, or else a ring
-    clue: Clue  # the line to point at
+    match: Match  # the line to point at
     facts: dict[str, str]
 
 
@@ -29,24 +29,24 @@ def blame(graph: WaitGraph) -> Blame | None:
     return next(filter(None, (step(graph) for step in steps)), None)
 
 
-def _on(rule: str, members: list[Member], clue: Clue, **facts: str) -> Blame:
+def _on(rule: str, members: list[Member], match: Match, **facts: str) -> Blame:
     ranks = sorted(member.rank for member in members if member.rank is not None)
-    return Blame(rule, ranks, members, clue, facts)
+    return Blame(rule, ranks, members, match, facts)
 
 
 def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
     for member in graph.edges:
-        for clue in (clue for clue in member.waits if kind(clue) == "hccl-wait-ranks-missing"):
+        for match in (match for match in member.waits if kind(match) == "hccl-wait-ranks-missing"):
             _, name, size = member.identity.latest
-            listed = re.findall(r"\d{1,9}", clue.facts.get("missing_ranks", ""))
+            listed = re.findall(r"\d{1,9}", match.facts.get("missing_ranks", ""))
             connected = member.identity.connected
             unlisted = set(range(min(size, 1 << 20))) - connected if connected else set()
             ranks = sorted(set(map(int, listed)) or unlisted)
             here = [peer for rank in ranks if (peer := graph.in_group(name, size, rank))]
             if ranks and size >= graph.size:
-                return Blame("rank-never-joined", ranks, here, clue, {})
+                return Blame("rank-never-joined", ranks, here, match, {})
             if here:  # a smaller group numbers its ranks in its own way
-                return _on("rank-never-joined", here, clue)
+                return _on("rank-never-joined", here, match)
     connected_ranks = _waiting_in(graph, "hccl-wait-rendezvous")
     if connected_ranks and (cut_off := _waiting_in(graph, "hccl-wait-root-unreachable")):
         return _on("rank-never-joined", cut_off, cut_off[0].waits[0])
@@ -56,28 +56,28 @@ def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
 
 
 def _waiting_in(graph: WaitGraph, *kinds: str) -> list[Member]:
-    return [member for member in graph.edges if any(kind(clue) in kinds for clue in member.waits)]
+    return [member for member in graph.edges if any(kind(match) in kinds for match in member.waits)]
 
 
 def _reported_lost(graph: WaitGraph) -> Blame | None:
     """HCCL's heartbeat names a place."""
     reports = [
-        (edge.waiter, edge.peer, edge.clue)
+        (edge.waiter, edge.peer, edge.match)
         for edge in graph.all_edges()
-        if kind(edge.clue) == "hccl-wait-heartbeat"
+        if kind(edge.match) == "hccl-wait-heartbeat"
     ] + [
-        (member, graph.at(host, device), Clue(event))
+        (member, graph.at(host, device), Match(event))
         for member in graph.members
         for event, host, device in member.identity.heartbeats[:1]
     ]
     ring = graph.cycle
-    votes: defaultdict[Member, list[tuple[Member, Clue]]] = defaultdict(list)
-    for reporter, peer, clue in reports:
-        if peer and (ring or not graph.peers(peer)) and not _gave_up_before(peer, reporter, clue):
-            votes[peer].append((reporter, clue))
+    votes: defaultdict[Member, list[tuple[Member, Match]]] = defaultdict(list)
+    for reporter, peer, match in reports:
+        if peer and (ring or not graph.peers(peer)) and not _gave_up_before(peer, reporter, match):
+            votes[peer].append((reporter, match))
 
     def weight(peer: Member) -> tuple[bool, bool, bool, int]:
-        said = " ".join(clue.event.message.lower() for _, clue in votes[peer])
+        said = " ".join(match.event.message.lower() for _, match in votes[peer])
         return not peer.waits, "error cqe" in said, "stuck" in said, len(votes[peer])
 
     most = max(map(weight, votes), default=None)
@@ -85,13 +85,13 @@ def _reported_lost(graph: WaitGraph) -> Blame | None:
     # Ranks that report each other are alive, and the network between them is not.
     if not lost or (len(lost) > 1 and lost[0].waits):
         return None
-    clues = [
+    matches = [
         c if c.rule or not reporter.waits else reporter.waits[0] for reporter, c in votes[lost[0]]
     ]
-    return _on("rank-lost", lost, min(clues, key=lambda clue: not clue.rule))
+    return _on("rank-lost", lost, min(matches, key=lambda match: not match.rule))
 
 
-def _gave_up_before(peer: Member, reporter: Member, report: Clue) -> bool:
+def _gave_up_before(peer: Member, reporter: Member, report: Match) -> bool:
     """A rank that timed out and left is reported lost as well."""
     if not peer.waits:
         return False
@@ -101,25 +101,25 @@ def _gave_up_before(peer: Member, reporter: Member, report: Clue) -> bool:
 
 def _unreachable(graph: WaitGraph) -> Blame | None:
     """Several unanswered RoCE transfers share one peer."""
-    unanswered = [edge for edge in graph.all_edges() if kind(edge.clue) == "hccl-wait-roce"]
+    unanswered = [edge for edge in graph.all_edges() if kind(edge.match) == "hccl-wait-roce"]
     pairs = {(edge.waiter, edge.peer) for edge in unanswered}
     for peer, n in Counter(peer for _, peer in pairs).most_common(1):
         if peer and n > 1 and n * 2 > len(pairs):
-            clue = next(edge.clue for edge in unanswered if edge.peer is peer)
-            return _on("rank-unreachable", [peer], clue)
+            match = next(edge.match for edge in unanswered if edge.peer is peer)
+            return _on("rank-unreachable", [peer], match)
     return None
 
 
 def _leads(graph: WaitGraph) -> list[Edge]:
     """One unanswered transfer says as much about the network as about its peer."""
-    return [edge for edge in graph.all_edges() if kind(edge.clue) != "hccl-wait-roce"]
+    return [edge for edge in graph.all_edges() if kind(edge.match) != "hccl-wait-roce"]
 
 
 def _end_of_waits(graph: WaitGraph) -> Blame | None:
     awaited = {edge.peer: edge for edge in reversed(_leads(graph)) if edge.peer}
     ends = [peer for peer in awaited if not graph.edges.get(peer)]
     if silent := [peer for peer in ends if not peer.waits]:
-        return _on("rank-silent", silent, awaited[silent[-1]].clue)
+        return _on("rank-silent", silent, awaited[silent[-1]].match)
     if not ends or graph.cycle:
         return None
     # It may be waiting too, in a way that names no peer; what differs about it then says more.
@@ -203,19 +203,19 @@ def _other_tls(members: list[Member], waiters: list[Member]) -> Blame | None:
     linking = [member for member in waiters if kind(member.waits[0]) == "hccl-wait-link"]
     if not (odd and linking):
         return None
-    clue = next((member.waits[0] for member in odd if member.waits), linking[0].waits[0])
-    return _on("rank-tls-differs", odd, clue)
+    match = next((member.waits[0] for member in odd if member.waits), linking[0].waits[0])
+    return _on("rank-tls-differs", odd, match)
 
 
 def _tls_in_row(member: Member) -> str:
-    rows = (re.search(r"\| *(ENABLE|DISABLE) *\|", clue.event.text) for clue in member.cascade)
+    rows = (re.search(r"\| *(ENABLE|DISABLE) *\|", match.event.text) for match in member.cascade)
     return next((row[1] for row in rows if row), "")
 
 
 def _silent(graph: WaitGraph) -> Blame | None:
     """The waits end at ranks that timed out and name no peer, while a few logged no error."""
     silent = [member for member in graph.by_rank.values() if not member.first_error]
-    inside = all(edge.peer and kind(edge.clue) in TIMED_WAITS for edge in graph.all_edges())
+    inside = all(edge.peer and kind(edge.match) in TIMED_WAITS for edge in graph.all_edges())
     if silent and len(silent) <= len(graph.edges) and inside and not graph.cycle:
         return _on("rank-silent", silent, next(iter(graph.edges)).waits[0])
     return None
@@ -234,9 +234,9 @@ def _unseen(graph: WaitGraph) -> Blame | None:
     whole = set(range(graph.size or max(everyone) + 1)) == everyone
     if len(named) == 1 and whole and (graph.size or console):
         return Blame(
-            "rank-silent" if console else "rank-not-supplied", named, [], leaving[0].clue, {}
+            "rank-silent" if console else "rank-not-supplied", named, [], leaving[0].match, {}
         )
-    return Blame("rank-not-supplied", [], [], leaving[0].clue, {"ranks": as_ranges(named)})
+    return Blame("rank-not-supplied", [], [], leaving[0].match, {"ranks": as_ranges(named)})
 
 
 def as_ranges(ranks: list[int] | list[int | None], most: int = 8) -> str:

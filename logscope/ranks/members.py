@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from statistics import median
 
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.parse import Event
 from logscope.parse.times import seconds
-from logscope.ranks.roster import Identity, is_unique
+from logscope.ranks.identities import Identity, is_unique
 
 _LABEL = re.compile(
     r"\[rank ?(\d{1,9})\]|\[\d+,(\d{1,9})\]<std|\((?:Vllm)?Worker(?:[_ ]TP| rank=)(\d+)(?:_EP\d+)? "
@@ -32,9 +32,9 @@ class Member:
         self.on_console = False
         self.first = self.last = ""
         self.skew = 0.0
-        self.own: Clue | None = None  # a failure of its own, if that came first
-        self.waits: list[Clue] = []
-        self.cascade: list[Clue] = []  # the lines around its waits
+        self.own: Match | None = None  # a failure of its own, if that came first
+        self.waits: list[Match] = []
+        self.cascade: list[Match] = []  # the lines around its waits
         self.first_error: Event | None = None
 
     @property
@@ -67,7 +67,7 @@ def labelled_rank(event: Event) -> int | None:
 
 def reported_rank(member: Member) -> int | None:
     """Its rank in the communicator that failed."""
-    found = (_OWN_RANK.search(clue.event.text) for clue in member.cascade)
+    found = (_OWN_RANK.search(match.event.text) for match in member.cascade)
     return _number(next(filter(None, found), None))
 
 

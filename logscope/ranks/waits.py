@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from logscope.knowledge import Clue
+from logscope.knowledge import Match
 from logscope.ranks.members import Member, reported_rank
 
 _OPERATION = {
@@ -17,7 +17,7 @@ _OPERATION = {
 
 class Edge(NamedTuple):
     waiter: Member
-    clue: Clue
+    match: Match
     peer: Member | None  # None if its logs were not supplied
     peer_rank: int | None
 
@@ -53,13 +53,13 @@ class WaitGraph:
         return (self._by_place.get((name, rank)) if name else None) or of_the_job
 
     def _edges_of(self, waiter: Member) -> Iterator[Edge]:
-        for clue in waiter.waits:
-            if any(name.startswith("peer_") for name in clue.facts):
-                peer, rank = self._find(waiter, clue.facts)
+        for match in waiter.waits:
+            if any(name.startswith("peer_") for name in match.facts):
+                peer, rank = self._find(waiter, match.facts)
                 # With every rank here, an unknown place belongs to another job.
-                stray = kind(clue) == "hccl-wait-heartbeat" and self.size and not self.missing
+                stray = kind(match) == "hccl-wait-heartbeat" and self.size and not self.missing
                 if peer is not waiter and (peer or not stray):
-                    yield Edge(waiter, clue, peer, peer.rank if peer else rank)
+                    yield Edge(waiter, match, peer, peer.rank if peer else rank)
 
     def _find(self, waiter: Member, facts: Mapping[str, str]) -> tuple[Member | None, int | None]:
         """An address is the same in every communicator, so it is tried before a rank number."""
@@ -109,14 +109,14 @@ class WaitGraph:
         return max(cycles, key=lambda ring: sum(map(len, self.upstream(ring))), default=[])
 
 
-def kind(clue: Clue) -> str:
-    return clue.rule.id if clue.rule else ""
+def kind(match: Match) -> str:
+    return match.rule.id if match.rule else ""
 
 
 def communicator_of(member: Member) -> str:
     """The one that its failure names, or else the largest in which it has the rank it reports."""
     places, reported = member.identity.places, reported_rank(member)
-    text = "\n".join(clue.event.text for clue in member.cascade)
+    text = "\n".join(match.event.text for match in member.cascade)
     named = max((name for name in places if name in text), key=len, default="")
     fitting = (name for name in places if places[name][0] == reported)
     return named or max(fitting, key=lambda name: places[name][1], default="")
@@ -124,6 +124,6 @@ def communicator_of(member: Member) -> str:
 
 def operation_of(member: Member) -> dict[str, str]:
     """Which collective it was in, as far as its failure says."""
-    text = "\n".join(clue.event.text for clue in member.cascade)
+    text = "\n".join(match.event.text for match in member.cascade)
     found = {name: pattern.search(text) for name, pattern in _OPERATION.items()}
     return {name: next(filter(None, match.groups())) for name, match in found.items() if match}

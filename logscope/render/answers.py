@@ -1,7 +1,7 @@
 """Lay out what `logscope code` answers."""
 
 from logscope.knowledge.answers import Answer
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.layout import Row, paragraph, printable
 
 

@@ -6,16 +6,17 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from logscope.language import Language, say
+from logscope.findings import FieldPair, FieldState
+from logscope.messages import Language, say
 from logscope.opmatch.maps import Model
 from logscope.opmatch.results import Candidate, Diff, Failure
-from logscope.opmatch.table import Row, State, beside_closest
+from logscope.opmatch.table import beside_closest
 from logscope.opmatch.wording import headline, reason
 from logscope.privacy.secrets import mask
 from logscope.render.layout import paragraph, printable
 
 # The mark says what the colour does.
-LOOKS: dict[State, tuple[str, str]] = {
+LOOKS: dict[FieldState, tuple[str, str]] = {
     "fatal": ("X", "bold red"),
     "suspect": ("?", "bold yellow"),
     "harmless": ("~", "dim"),
@@ -26,7 +27,9 @@ _FAILURES_SHOWN = 20
 _OTHERS_SHOWN = 5
 
 
-def comparison_table(rows: list[Row], language: Language, only_differences: bool = False) -> Table:
+def comparison_table(
+    rows: list[FieldPair], language: Language, only_differences: bool = False
+) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold underline", padding=(0, 1, 0, 0))
     table.add_column(no_wrap=True, min_width=1)
     table.add_column(say("diff.field", language), overflow="fold", min_width=15)

@@ -1,7 +1,7 @@
 """Lay a report out like a compiler's diagnostics."""
 
 from logscope.findings import Evidence, Finding, Input, Location, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.excerpt import GUTTER_STYLE, quote
 from logscope.render.layout import Row, paragraph, printable
 from logscope.render.prose import place, remarks, verdict

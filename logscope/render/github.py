@@ -1,7 +1,7 @@
 """A report as GitHub Actions annotations: one workflow command a line, and then the verdict."""
 
 from logscope.findings import Finding, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import printable
 from logscope.render.prose import verdict

@@ -1,6 +1,6 @@
 """Lay out the problems that many runs come down to."""
 
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.layout import Row, paragraph, printable
 from logscope.render.prose import place
 from logscope.tables.triage import Group, Triage

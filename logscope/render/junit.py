@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from logscope.findings import Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import printable
 from logscope.render.prose import verdict

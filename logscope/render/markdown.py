@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from logscope.findings import Finding, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import Row, printable
 from logscope.render.prose import code_spans, place, remarks, verdict

@@ -3,7 +3,7 @@
 import re
 
 from logscope.findings import FileReport, Finding, Location, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 
 _CODES_SHOWN = 4
 

@@ -5,9 +5,9 @@ import pickle
 from contextlib import suppress
 from itertools import pairwise
 
-from logscope.convert.attaching import attach_sources
+from logscope.attaching import attach_sources
 from logscope.findings import Report
-from logscope.language import Language
+from logscope.messages import Language
 
 _PROGRAMS = ("atc", "atc.bin")
 _ONNX_FRAMEWORK = "5"

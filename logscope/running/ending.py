@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from logscope.findings import Evidence, Finding, Location
 from logscope.knowledge.checks import check_finding, checks
-from logscope.language import Language
+from logscope.messages import Language
 from logscope.running.console import CONSOLE
 from logscope.running.supervisor import Outcome
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from logscope.parse.filenames import read_name
-from logscope.running.family import Family
+from logscope.running.process_tree import ProcessTree
 from logscope.running.spool import Spool
 from logscope.scan.blocks import cut_blocks
 
@@ -21,20 +21,22 @@ _PLACES = [
 _NAMED_PIDS = (rb"PID: ?(\d{1,10})", rb"pid(?:=|: )(\d{1,10})", rb"\((\d{1,10}),[^()\n]{0,64}\):\d")
 
 
-def own_logs(family: Family, console: Spool) -> list[str]:
-    files = [(path, pid, family.wrote(pid, when)) for path, pid, when in _changed(family)]
+def own_logs(process_tree: ProcessTree, console: Spool) -> list[str]:
+    files = [
+        (path, pid, process_tree.wrote(pid, when)) for path, pid, when in _changed(process_tree)
+    ]
     # A process that lived between two polls was never seen, but the console may name it.
     named = _named_pids(console) if any(ours is None for _, _, ours in files) else set()
     return sorted(path for path, pid, ours in files if ours or (ours is None and pid in named))
 
 
-def _changed(family: Family) -> Iterator[tuple[str, int, float]]:
-    for root in {os.path.realpath(root) for root in family.log_roots}:
+def _changed(process_tree: ProcessTree) -> Iterator[tuple[str, int, float]]:
+    for root in {os.path.realpath(root) for root in process_tree.log_roots}:
         for name in (name for place in _PLACES for name in glob.iglob(place, root_dir=root)):
             path = os.path.join(root, name)
             with suppress(OSError):  # rotated away
                 when = os.stat(path).st_mtime
-                if when >= family.started and (log := read_name(path)) and log.pid:
+                if when >= process_tree.started and (log := read_name(path)) and log.pid:
                     yield path, log.pid, when
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from logscope import api
 from logscope.errors import UsageError
 from logscope.findings import Input, Report, Status
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.running.atc import with_atc_sources
 from logscope.running.console import CONSOLE, last_lines, open_console
 from logscope.running.ending import signal_name, with_ending
@@ -31,7 +31,7 @@ def report_failure(
     """Always a failed report: at the least, it says how the command ended."""
     report, notices = Report([], [Input(CONSOLE, outcome.console.size)]), []
     try:
-        logs = own_logs(outcome.family, outcome.console)
+        logs = own_logs(outcome.process_tree, outcome.console)
         notices += _about(outcome, len(logs), language)
         try:
             report = _explain(outcome, logs, language, encoding, patterns)

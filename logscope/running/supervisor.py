@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from logscope.running.channels import open_channels
-from logscope.running.family import Family
 from logscope.running.launch import spawn
 from logscope.running.outlet import Outlet
+from logscope.running.process_tree import ProcessTree
 from logscope.running.relay import Relay
 from logscope.running.signals import Signals, forward
 from logscope.running.spool import Spool
@@ -21,7 +21,7 @@ _IDLE_SECONDS = 1.0
 class Outcome:
     command: list[str]
     console: Spool
-    family: Family
+    process_tree: ProcessTree
     status: int = 0  # as a shell gives it
     signal: int | None = None
     start_error: OSError | None = None
@@ -40,7 +40,7 @@ class Supervisor:
 
     def __init__(self, command: list[str], environment: dict[str, str]) -> None:
         self._environment = environment
-        self._outcome = Outcome(command, Spool(), Family(environment))
+        self._outcome = Outcome(command, Spool(), ProcessTree(environment))
         self._channels = open_channels()
         ended, self._end = os.pipe()
         self._relays = [Relay(channel, self._outcome.console, ended) for channel in self._channels]
@@ -84,7 +84,7 @@ class Supervisor:
                 os.close(channel.theirs)
 
     def _wait(self, pid: int) -> int:
-        self._outcome.family.adopt(pid)
+        self._outcome.process_tree.adopt(pid)
         while True:
             received = self._signals.wait(self._follow_family())
             if received and received.si_signo == signal.SIGWINCH:
@@ -98,7 +98,7 @@ class Supervisor:
 
     def _follow_family(self) -> float:
         try:
-            return self._outcome.family.poll()
+            return self._outcome.process_tree.poll()
         except Exception as error:  # the command goes on without it
             self._outcome.own_errors = [error]
             return _IDLE_SECONDS

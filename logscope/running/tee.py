@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from logscope.errors import UsageError
-from logscope.language import choose_language, say
+from logscope.messages import choose_language, say
 from logscope.running.outlet import STDIN, STDOUT, Outlet
 from logscope.saving import refuse_overwrite
 from logscope.sources import Target

@@ -1,6 +1,6 @@
 """Paths, folders, pipes, archives and the log root become named streams of UTF-8."""
 
-from logscope.sources.ledger import Progress
+from logscope.sources.budget import Progress
 from logscope.sources.logroot import log_root, stdin_has_input
 from logscope.sources.opener import Opener, Source, Target
 

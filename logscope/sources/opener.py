@@ -7,12 +7,12 @@ from itertools import chain
 from typing import IO, NamedTuple
 
 from logscope.findings import Input
-from logscope.language import Language
+from logscope.messages import Language
 from logscope.sources import packing
+from logscope.sources.budget import Progress, ReadBudget
 from logscope.sources.chunks import Chunks, as_file, peek, widen_pipe
 from logscope.sources.digest import NewerDigest, Stored, is_digest, is_event_list, read_digest
 from logscope.sources.folders import Entry, list_folder
-from logscope.sources.ledger import Ledger, Progress
 from logscope.sources.text import as_utf8, check_encoding, is_binary
 
 MOST_LAYERS = 8
@@ -36,24 +36,24 @@ class Opener:
         check_encoding(encoding, language)
         self.inputs: list[Input] = []
         self._encoding = encoding
-        self._ledger = Ledger(language, progress)
+        self._budget = ReadBudget(language, progress)
 
     def sources(self, targets: Sequence[Target]) -> Iterator[Source]:
         seen: set[tuple[int, int]] = set()
         plan = [step for target in dict.fromkeys(targets) for step in _plan(target, seen)]
         if all(entry.size or not named for entry, named, _ in plan):
-            self._ledger.total = sum(entry.size for entry, _, _ in plan)
+            self._budget.total = sum(entry.size for entry, _, _ in plan)
         for entry, named, stream in plan:
             record = Input(entry.path)
             self.inputs.append(record)
-            self._ledger.begin(entry.size)
+            self._budget.begin(entry.size)
             if entry.error:
-                self._ledger.fail(record, entry.error)
+                self._budget.fail(record, entry.error)
             elif entry.passed_over:
-                self._ledger.skip(record, entry.passed_over)
+                self._budget.skip(record, entry.passed_over)
             elif stream:
                 yield from self._unpack(
-                    record, self._ledger.counted(self._ledger.read(stream, record)), named
+                    record, self._budget.counted(self._budget.read(stream, record)), named
                 )
             else:
                 yield from self._open_file(record, named)
@@ -63,10 +63,10 @@ class Opener:
         try:
             with open(path, "rb", closefd=path != 0) as file:
                 widen_pipe(file)
-                chunks = self._ledger.counted(self._ledger.read(file, record))
+                chunks = self._budget.counted(self._budget.read(file, record))
                 yield from self._unpack(record, chunks, named, file if file.seekable() else None)
         except OSError as error:
-            self._ledger.fail(record, error)
+            self._budget.fail(record, error)
 
     def _unpack(
         self,
@@ -78,15 +78,15 @@ class Opener:
     ) -> Iterator[Source]:
         head, chunks = peek(chunks, _HEAD_BYTES)
         if depth > MOST_LAYERS:
-            self._ledger.skip(record, "too-deep", unread=True, n=MOST_LAYERS)
+            self._budget.skip(record, "too-deep", unread=True, n=MOST_LAYERS)
         elif decompress := packing.decompressor(head):
             try:
                 file = decompress(as_file(chunks))
             except ImportError as error:  # a Python built without that library
-                self._ledger.fail(record, error)
+                self._budget.fail(record, error)
                 return
             yield from self._unpack(
-                record, self._ledger.expand(file, record), named, depth=depth + 1
+                record, self._budget.expand(file, record), named, depth=depth + 1
             )
         elif packing.is_tar(head):
             yield from self._open_members(record, packing.tar_members(as_file(chunks)), depth)
@@ -106,23 +106,23 @@ class Opener:
         listed = len(self.inputs)
         try:
             for name, open_member in members:
-                if self._ledger.expands_too_far(record):
+                if self._budget.expands_too_far(record):
                     break
                 member = Input(f"{record.file}!{name}")
                 self.inputs.append(member)
                 try:
                     file = open_member()
                 except Exception as error:  # encrypted, or packed by an unknown method
-                    self._ledger.fail(member, error)
+                    self._budget.fail(member, error)
                     continue
-                chunks = self._ledger.expand(file, member)
+                chunks = self._budget.expand(file, member)
                 if zip_file:  # read by seeking, past the count that is kept of the file itself
-                    self._ledger.total, chunks = None, self._ledger.counted(chunks)
+                    self._budget.total, chunks = None, self._budget.counted(chunks)
                 yield from self._unpack(member, chunks, named=False, depth=depth + 1)
         except Exception as error:  # each format has its own errors for damaged data
-            self._ledger.fail(record, error, "cut")
+            self._budget.fail(record, error, "cut")
         if len(self.inputs) == listed:
-            self._ledger.skip(record, "no-files")
+            self._budget.skip(record, "no-files")
 
     def _buffer(self, record: Input, chunks: Chunks) -> IO[bytes] | None:
         """A zip's directory is at its end, so one that arrives as a stream is held in memory."""
@@ -130,7 +130,7 @@ class Opener:
         for chunk in chunks:
             whole.write(chunk)
             if whole.tell() > MOST_BUFFERED_ZIP_MB << 20:
-                self._ledger.skip(record, "zip-too-large", unread=True, n=MOST_BUFFERED_ZIP_MB)
+                self._budget.skip(record, "zip-too-large", unread=True, n=MOST_BUFFERED_ZIP_MB)
                 return None
         return whole
 
@@ -139,14 +139,14 @@ class Opener:
     ) -> Iterator[Source]:
         head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
         if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
-            self._ledger.skip(record, "empty")
+            self._budget.skip(record, "empty")
         elif is_binary(head):
             meant_as_log = named or record.file.endswith(".log")
-            self._ledger.skip(
+            self._budget.skip(
                 record, "binary-named" if meant_as_log else "binary", unread=meant_as_log
             )
         elif is_event_list(head):
-            self._ledger.skip(record, "event-list", unread=named)
+            self._budget.skip(record, "event-list", unread=named)
         elif is_digest(head):
             yield from self._open_digest(record, chunks)
         else:
@@ -160,7 +160,7 @@ class Opener:
                 if stored:
                     yield Source(member.file, iter(()), stored.named, stored)
         except NewerDigest as error:
-            self._ledger.skip(record, "newer-digest", unread=True, version=error)
+            self._budget.skip(record, "newer-digest", unread=True, version=error)
         except (
             ValueError,
             LookupError,
@@ -169,7 +169,7 @@ class Opener:
             OverflowError,
             RecursionError,
         ) as error:
-            self._ledger.fail(record, error, "cut")
+            self._budget.fail(record, error, "cut")
 
 
 def stream_name(stream: IO[bytes]) -> str:

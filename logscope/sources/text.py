@@ -3,7 +3,7 @@
 import webencodings
 
 from logscope.errors import UsageError
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.sources.chunks import Chunks
 
 COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"

@@ -6,7 +6,7 @@ from typing import Any
 
 from logscope.diagnose import Choice, Diagnosis, Reading
 from logscope.findings import Input
-from logscope.language import Language
+from logscope.messages import Language
 from logscope.sources.digest import Stored, digest_rows
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logscope.diagnose.reading import scanner_for
 from logscope.errors import UsageError
-from logscope.knowledge import Clue, Library, recognise
-from logscope.language import Language, say
+from logscope.knowledge import Library, Match, recognise
+from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
 from logscope.parse.filenames import read_name
 from logscope.parse.times import iso
@@ -102,27 +102,27 @@ def read_rows(sources: Iterable[Source], library: Library, wanted: Filter) -> It
                         yield row
 
 
-def _row(event: Event, clue: Clue | None) -> Row:
+def _row(event: Event, match: Match | None) -> Row:
     return Row(
-        *(event.file, event.line, iso(event.time), _level(event, clue)),
+        *(event.file, event.line, iso(event.time), _level(event, match)),
         *(event.module, event.pid, event.stream),
-        code=(clue and clue.code) or event.code,
-        rule=clue.rule.id if clue and clue.rule else "",
+        code=(match and match.code) or event.code,
+        rule=match.rule.id if match and match.rule else "",
         message=event.message,
     )
 
 
-def _level(event: Event, clue: Clue | None) -> str:
+def _level(event: Event, match: Match | None) -> str:
     """For a line that states none, its rule or its words decide."""
     if event.level in LEVELS:
         return event.level
-    if clue and (
-        clue.role in ("start", "success") or (clue.role == "harmless" and not clue.has_text)
+    if match and (
+        match.role in ("start", "success") or (match.role == "harmless" and not match.has_text)
     ):
         return "info"
-    if event.continues or (clue and clue.proves_failure):
+    if event.continues or (match and match.proves_failure):
         return "error"
-    return "warning" if event.level == "doubtful" or (clue and clue.has_text) else "info"
+    return "warning" if event.level == "doubtful" or (match and match.has_text) else "info"
 
 
 def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:

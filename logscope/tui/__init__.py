@@ -2,7 +2,7 @@
 
 import os
 
-from logscope.language import Language
+from logscope.messages import Language
 from logscope.opmatch.results import Diff
 from logscope.tui.app import DiffApp
 

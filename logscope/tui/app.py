@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, Static
 
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.opmatch.browse import Browser, Caller, Pair
 from logscope.opmatch.maps import Model
 from logscope.opmatch.results import Diff

@@ -1,6 +1,6 @@
 """One row's worth of words for a call, a model or a pair."""
 
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.opmatch.browse import Caller, Pair
 from logscope.opmatch.maps import Model
 from logscope.opmatch.refusals import is_compile

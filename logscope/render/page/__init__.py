@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from logscope import __version__
 from logscope.findings import Evidence, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.render.comparison import LOOKS
 from logscope.render.layout import printable
 from logscope.render.page.listing import listings

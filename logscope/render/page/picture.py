@@ -7,7 +7,7 @@ from math import ceil
 from typing import NamedTuple
 
 from logscope.findings import Rank, Report
-from logscope.language import Language, say
+from logscope.messages import Language, say
 from logscope.ranks.blame import as_ranges
 
 _MOST_ALONE = 16  # in a job of this many ranks, each has a lane

@@ -1,1 +1,0 @@
-"""Check and write what a conversion starts from: single-op descriptions and ONNX models."""

@@ -1,0 +1,126 @@
+"""An event, with what the rules and codes make of it."""
+
+import re
+
+from logscope.findings import Span
+from logscope.knowledge.catalogue import Code, catalogue
+from logscope.knowledge.derive import DERIVATIONS, Facts
+from logscope.knowledge.library import Library
+from logscope.knowledge.rules import ROLES, Rule
+from logscope.parse import Event
+
+# A bare number is a return code only beside a word that says so.
+_RETURN_CODE = (
+    r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
+    r"(?: is)?[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b"
+)
+_LONG_NUMBER = re.compile(r"[0-9]{6}")
+_SHORTEST_ALONE = 36  # any tool can say that `--a and --b are mutually exclusive`
+_TBE_CODE = r"'errCode': '(E\w{5})'"
+_GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
+# The first of these that two lines share tells whether they are about the same failure.
+IDENTITY = ("op_type", "op", "node")
+
+
+class Match:
+    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "spans", "sure")
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.count = event.repeats
+        self.rule: Rule | None = None
+        self.facts: Facts = {}
+        self.spans: dict[str, Span] = {}  # each captured fact's place in the message
+        self.code = ""  # the most telling code on the line
+        self.entry: Code | None = None  # that code's entry
+        self.sure = True  # of the entry, which a format shared by several codes leaves open
+
+    @property
+    def role(self) -> str:
+        return self.rule.role if self.rule else ""
+
+    @property
+    def has_text(self) -> bool:
+        """Whether its rule has words of its own for a finding."""
+        return bool(self.rule and self.rule.text)
+
+    @property
+    def code_names_cause(self) -> bool:
+        return bool(self.entry and self.entry.role == "cause" and self.sure)
+
+    @property
+    def proves_failure(self) -> bool:
+        level = self.event.level
+        if self.role in ("detail", "harmless") or level in ("warning", "info"):
+            return self.role == "failure"
+        return level == "error" or bool(self.rule or (self.entry and self.entry.role != "harmless"))
+
+    def derive(self) -> None:
+        if self.rule and self.rule.derive:
+            self.facts |= DERIVATIONS[self.rule.derive](self.facts)
+
+
+def agree(facts: Facts, others: Facts) -> bool:
+    shared = (name for name in IDENTITY if name in facts and name in others)
+    return next((facts[name] == others[name] for name in shared), True)
+
+
+def recognise(event: Event, library: Library) -> Match | None:
+    """None for a line that says nothing about any failure."""
+    if event.kind == "frame":
+        return None
+    hits = [
+        (rule, hit)
+        for rule in library.triggered_by(event.message)
+        if event.level in rule.levels and (hit := rule.search(event.message))
+    ]
+    loud = event.level in ("error", "doubtful")
+    if not hits and not loud and event.code[:1] != "W":
+        return _from_format(event) if event.level == "none" else None
+    match = Match(event)
+    # Weakest first, so that the winner's facts overwrite the others'.
+    for rule, hit in sorted(
+        hits,
+        key=lambda found: (
+            found[0].own,
+            -ROLES.index(found[0].role),
+            not any(found[0].yields_to(other) for other, _ in hits),
+            bool(found[0].text),
+            len(found[1][0]),
+        ),
+    ):
+        captured = {name: value for name, value in hit.groupdict().items() if value}
+        match.rule = rule
+        match.facts |= {name: value.strip() for name, value in captured.items()}
+        match.spans |= {name: hit.span(name) for name in captured}
+    match.derive()
+    if match.role == "detail" and loud:
+        match.rule = None  # it gave its facts, but the error is still one that no rule knows
+    _find_code(match)
+    return match
+
+
+def _from_format(event: Event) -> Match | None:
+    """With no level to vouch for it, the line must be a known cause from its first word."""
+    found = catalogue().for_message(event.message)
+    if not found or found[0].role != "cause" or found[1].start or found[1].fixed < _SHORTEST_ALONE:
+        return None
+    match = Match(event)
+    match.code, match.entry, match.sure = found[0].code, found[0], found[2]
+    return match
+
+
+def _find_code(match: Match) -> None:
+    """The line's own code, else one that its words mention, else the one whose format it has."""
+    code, message = match.event.code, match.event.message
+    if code and not code.endswith(_GENERIC_CODES):
+        match.code, match.entry = code, catalogue().for_code(code, message)
+        return
+    embedded = re.findall(_TBE_CODE, message) if "'errCode'" in message else []
+    returned = re.findall(_RETURN_CODE, message) if _LONG_NUMBER.search(message) else []
+    for code in (*embedded, *returned):
+        if not code.endswith(_GENERIC_CODES) and (entry := catalogue().for_code(code, message)):
+            match.code, match.entry = code, entry
+            return
+    if not match.rule and (found := catalogue().for_message(message)):
+        match.code, match.entry, match.sure = found[0].code, found[0], found[2]

@@ -1,0 +1,84 @@
+"""`logscope check` for a model: run every check that the options call for."""
+
+from onnx import ModelProto
+
+from logscope.errors import UsageError
+from logscope.findings import Input
+from logscope.messages import Language
+from logscope.onnx import chips, horizon, writing
+from logscope.onnx.analysis import Analysis, analyse
+from logscope.onnx.command import atc_command, horizon_command
+from logscope.onnx.faults import Faults
+from logscope.onnx.inputs import check_inputs
+from logscope.onnx.kernels import check_kernels
+from logscope.onnx.names import check_names
+from logscope.onnx.options import ModelOptions
+from logscope.onnx.parsers import check_parsers
+from logscope.onnx.reading import UnreadableModel, WrongSize, read_model
+from logscope.onnx.report import ModelReport
+from logscope.onnx.toolkit import Toolkit
+
+
+def check(path: str, language: Language, options: ModelOptions) -> ModelReport:
+    """The report is on the file that was written, if one was."""
+    writing.check_request(path, options, language)
+    if options.march:
+        horizon.march_limits(options.march, language)
+    faults = Faults(path, language)
+    try:
+        proto, size = read_model(path, language)
+        if options.output and proto.HasField("graph"):
+            written = writing.write(path, options.output, options, faults)
+            if written:
+                proto, size = written.proto, written.size
+                faults.path, options = options.output, written.options
+    except WrongSize as error:
+        faults.add("onnx-file-size", codes=["E19015", "E13015"], size=error.size)
+        return ModelReport(faults.findings, [Input(path, max(error.size, 1))])
+    except UnicodeDecodeError as error:
+        raise UsageError(faults.say("names-not-utf8")) from error
+    except UnreadableModel as error:
+        return ModelReport([], [Input(path, skipped=str(error), unread=True)])
+    return _report(proto, Input(faults.path, size), options, faults)
+
+
+def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Faults) -> ModelReport:
+    if not proto.HasField("graph"):
+        faults.add("onnx-no-graph", codes=["E16004"])
+        return ModelReport(faults.findings, [file])
+    # Following computed shapes costs as much as all the rest, so a plain check does without.
+    fold = bool(options.input_shape or options.march or options.output)
+    analysis = analyse(proto, options.input_shape, faults, fold)
+    commands, placements = [], []
+    if options.for_ascend:
+        commands.append(_check_for_atc(analysis, options, faults))
+    if options.march:
+        placements = horizon.check_horizon(analysis.model, options.march, faults)
+        compiler = horizon.march_limits(options.march, faults.language)["compiler"]
+        commands += filter(None, [horizon_command(faults.path, options.march, compiler)])
+    findings = sorted(faults.findings, key=lambda finding: finding.severity != "error")
+    return ModelReport(findings, [file], faults.notices, placements=placements, commands=commands)
+
+
+def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) -> str:
+    """Returns the command to run next."""
+    model, soc = analysis.model, options.soc
+    for side, ends in (("input", model.root.graph.input), ("output", model.root.graph.output)):
+        if not ends:
+            faults.add(f"onnx-no-{side}", codes=["E16001"])
+    check_names(model, faults)
+    check_parsers(model, faults)
+    check_inputs(model, analysis.shapes, faults)
+    toolkit = Toolkit.find(options.cann) if options.cann else None
+    if options.cann and not toolkit:
+        faults.notice("no-toolkit", folder=options.cann)
+    family = chips.check_chip(soc, toolkit, faults) if soc else None
+    if soc and family:
+        chips.check_ranges(soc, family, analysis.shapes, faults)
+        if toolkit:
+            check_kernels(model, toolkit, soc, family, faults)
+    if toolkit and not soc:
+        faults.notice("kernels-need-soc")
+    elif soc and not options.cann:
+        faults.notice("kernels-need-toolkit")
+    return atc_command(faults.path, model, analysis.shapes, soc if family else None)

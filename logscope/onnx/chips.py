@@ -1,0 +1,47 @@
+"""Judge a `--soc_version`."""
+
+import re
+from difflib import get_close_matches
+
+from logscope.knowledge.tables import table
+from logscope.onnx.faults import Faults
+from logscope.onnx.inputs import InputShapes
+from logscope.onnx.toolkit import Toolkit
+
+_VENDOR = "Ascend"
+_FIRST_910B = "Ascend910B"
+_WITHOUT_RANGES = "310B"
+
+
+def check_chip(soc: str, toolkit: Toolkit | None, faults: Faults) -> str | None:
+    """Returns the chip's family, if the name is one that ATC may take."""
+    families = {name: family for family, names in table("chips").items() for name in names}
+    installed = toolkit.chips() if toolkit else []
+    if soc == _FIRST_910B:
+        faults.add("onnx-soc-first-generation", value=soc)
+    if soc in families:
+        return str(families[soc])
+    # A later member of a known family, or a series that the table does not cover.
+    member = re.fullmatch(rf"{_VENDOR}(310[BP]|910B|910_93)\d[\w-]*", soc)
+    series = re.fullmatch(rf"{_VENDOR}(?![39]10)(\d{{3}})[\w-]*", soc)
+    plausible = member or series
+    if soc in installed or (plausible and not installed):
+        if soc not in installed:
+            faults.add("onnx-soc-unlisted", value=soc)
+        return plausible[1] if plausible else soc.removeprefix(_VENDOR)
+    known = {_bare(name): name for name in installed or families}
+    typed = _bare(soc)
+    longer = [key for key in known if key.startswith(typed)]
+    near = [typed] if typed in known else longer or get_close_matches(typed, known, 3, 0.7)
+    choices = faults.listed(known[key] for key in near) or None
+    faults.add("onnx-soc-wrong", value=soc, choices=choices)
+    return None
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"^ascend|\s", "", name.lower())
+
+
+def check_ranges(soc: str, family: str | None, shapes: InputShapes, faults: Faults) -> None:
+    if family == _WITHOUT_RANGES and shapes.has_range:
+        faults.add("onnx-input-range-refused", soc=soc)

@@ -1,0 +1,136 @@
+"""Read `--input_shape` as ATC does, and hold it against the model's inputs."""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from logscope.onnx.faults import Faults
+from logscope.onnx.graph import Model
+from logscope.onnx.tensors import tensor_of_type
+from logscope.tensors.shapes import OPEN, Shape, show_shape
+
+_DIM = re.compile(r"-1|[0-9]{1,18}(?:~(?:-1|[0-9]{1,18}))?")
+_FULL_WIDTH = re.compile("[：，；～]")
+
+
+class InputShapes(NamedTuple):
+    given: dict[str, list[str]]  # the entries that ATC would take, each dim as written
+    resized: bool  # whether one contradicts what the model declares
+    refused: bool = False
+
+    @property
+    def is_dynamic(self) -> bool:
+        return any(not dim.isdecimal() for dims in self.given.values() for dim in dims)
+
+    @property
+    def has_range(self) -> bool:
+        return any("~" in dim for dims in self.given.values() for dim in dims)
+
+
+def declared_shapes(model: Model) -> dict[str, Shape | None]:
+    """Of the inputs that are tensors."""
+    inputs = model.root.inputs.items()
+    return {n: tensor_of_type(i.type).shape for n, i in inputs if i.type.HasField("tensor_type")}
+
+
+def apply_input_shapes(model: Model, option: str | None, faults: Faults) -> InputShapes:
+    """Give the model's inputs the shapes that the option names."""
+    declared = declared_shapes(model)
+    given: dict[str, list[str]] = {}
+    resized = refused = False
+    for entry in option.removesuffix(";").split(";") if option else ():
+        name, colon, written = entry.rpartition(":")
+        name, dims = name.strip(), written.split(",") if written else []
+        if problem := _syntax_problem(bool(colon and name), dims, faults):
+            faults.add("onnx-input-shape-syntax", codes=["E10002"], entry=entry, problem=problem)
+        elif name not in declared:
+            faults.add(
+                "onnx-input-shape-name",
+                codes=[] if model.root.owner(name) else ["E10016"],
+                input=name,
+                inputs=faults.listed(declared) or None,
+                closest=next(iter(get_close_matches(name, map(str, declared), 1)), None),
+            )
+        elif (shape := declared[name]) and len(shape) != len(dims):
+            faults.add(
+                "onnx-input-shape-rank",
+                input=name,
+                given=len(dims),
+                needed=len(shape),
+                shape=show_shape(shape),
+            )
+        else:
+            if name not in given:  # ATC keeps the first
+                given[name] = [dim.strip() for dim in dims]
+                resized |= _reshape(model, name, shape, given[name], faults)
+            continue
+        refused = True
+    return InputShapes(given, resized, refused)
+
+
+def _syntax_problem(named: bool, dims: list[str], faults: Faults) -> str | None:
+    if wide := _FULL_WIDTH.search(",".join(dims)):
+        return faults.say("full-width", character=wide[0])
+    if not named:
+        return faults.say("no-input-name")
+    for dim in map(str.strip, dims):
+        if not _DIM.fullmatch(dim):
+            return faults.say("bad-dim", dim=dim)
+        low, _, high = dim.partition("~")
+        if high not in ("", "-1") and int(low) > int(high):
+            return faults.say("bad-range", dim=dim)
+    return None
+
+
+def _reshape(model: Model, name: str, old: Shape | None, dims: list[str], faults: Faults) -> bool:
+    """Returns whether the new shape contradicts the declared one."""
+    shape = model.root.inputs[name].type.tensor_type.shape
+    shape.SetInParent()
+    for at, written in enumerate(dims):
+        dim = shape.dim[at] if old else shape.dim.add()
+        if written.isdecimal():
+            dim.dim_value = int(written)
+        elif dim.HasField("dim_value"):
+            dim.Clear()
+    pairs = zip(old or (), dims, strict=False)
+    scalar = old == () and bool(dims)
+    differs = scalar or any(isinstance(was, int) and was and str(was) != now for was, now in pairs)
+    if differs:
+        rule = "onnx-input-scalar-given-shape" if scalar else "onnx-input-resized"
+        faults.add(rule, input=name, shape=show_shape(old), given=",".join(dims))
+    return differs
+
+
+def check_inputs(model: Model, shapes: InputShapes, faults: Faults) -> None:
+    """ATC needs to be told every dimension that the model leaves open."""
+    declared = declared_shapes(model)
+    unset = [name for name in declared if name not in shapes.given]
+    unranked = [name for name in unset if declared[name] is None]
+    unsized = [n for n in unset if any(isinstance(dim, str) for dim in declared[n] or ())]
+    if unsized and not shapes.refused:
+        faults.add(
+            "onnx-input-dynamic",
+            codes=["E10001"],
+            confidence="medium" if shapes.is_dynamic else None,
+            input=unsized[0],
+            shape=show_shape(declared[unsized[0]]),
+            entry=suggested_entry(unsized[0], declared[unsized[0]], shapes),
+            others=faults.listed(unsized[1:]) or None,
+        )
+    if unranked and not shapes.refused:
+        faults.add("onnx-input-unranked", input=unranked[0], inputs=faults.listed(unranked))
+    for name, shape in declared.items():
+        if 0 in (shape or ()):
+            faults.add("onnx-input-empty", input=name, shape=show_shape(shape))
+
+
+def suggested_entry(name: str, shape: Shape | None, shapes: InputShapes) -> str:
+    """An entry of --input_shape, with `<name>` for each size that the user has to choose."""
+    if name in shapes.given:
+        return f"{name}:{','.join(shapes.given[name])}"
+    if shape is None:
+        return f"{name}:<dims>"
+    dims = (
+        d if isinstance(d, int) and d else f"<{d if d and d != OPEN else 'size'}>" for d in shape
+    )
+    return f"{name}:{','.join(map(str, dims))}"

@@ -1,0 +1,85 @@
+"""Follow a command's descendants, to tell its CANN logs from other jobs'."""
+
+import math
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from logscope.running import procfs
+from logscope.sources import log_root
+
+# Descendants inherit it, so it still shows whose they are after their parent has ended.
+MARKER = "LOGSCOPE_RUN"
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 1.0
+_SHARE_OF_A_CORE = 0.02
+_EAGER_CPU_SECONDS = 0.1  # spent before backing off: a run that fails at once has brief processes
+_FILE_CLOCK_LAG = 0.02  # the kernel stamps files from a clock that ticks coarsely
+
+
+@dataclass
+class _Life:
+    born: float
+    next_look: float
+    gone: float = math.inf
+
+
+class ProcessTree:
+    def __init__(self, environment: dict[str, str]) -> None:
+        """Marks `environment`, which the command is about to be started with."""
+        self._token = os.urandom(8).hex()
+        environment[MARKER] = f"{environment.get(MARKER, '')} {self._token}".lstrip()
+        self.started = self._polled = time.time() - _FILE_CLOCK_LAG
+        self.log_roots: set[Path] = {log_root(environment)}
+        self._seen = procfs.live_pids()
+        self._strangers = set(self._seen)
+        self._undecided: set[int] = set()
+        self._lives: dict[int, _Life] = {}
+        self._living: dict[int, _Life] = {}
+        self._spent = time.thread_time()
+        self._eager_until = self._spent + _EAGER_CPU_SECONDS
+
+    def adopt(self, pid: int) -> None:
+        self._lives[pid] = self._living[pid] = _Life(self._polled, self._polled)
+
+    def wrote(self, pid: int, when: float) -> bool | None:
+        """Whether the process that had this pid at that time was ours; None if none was seen."""
+        life = self._lives.get(pid)
+        if pid in self._strangers:  # pids are reused
+            return bool(life and life.born <= when <= life.gone)
+        return True if life else None
+
+    def poll(self) -> float:
+        """Look at new processes only. Returns the seconds to pause for."""
+        now = time.time()
+        pids = procfs.live_pids()
+        for pid in self._living.keys() - pids:
+            self._living.pop(pid).gone = now
+        undecided, self._undecided = self._undecided & pids, set()
+        for pid in sorted((pids - self._seen - self._living.keys()) | undecided):
+            if self._is_ours(pid):
+                self.adopt(pid)
+            else:  # a process shows no environment while it execs, so each gets a second look
+                (self._strangers if pid in undecided else self._undecided).add(pid)
+        for pid, life in self._living.items():
+            if life.next_look <= now:  # a script exports its settings and execs, usually early on
+                self._note_log_root(pid)
+                life.next_look = now + (now - life.born) / 4
+        self._seen, self._polled = pids, now - _FILE_CLOCK_LAG
+        return self._pause()
+
+    def _pause(self) -> float:
+        before, self._spent = self._spent, time.thread_time()
+        if self._spent < self._eager_until:
+            return _SHORTEST_PAUSE
+        return min(max((self._spent - before) / _SHARE_OF_A_CORE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+
+    def _is_ours(self, pid: int) -> bool:
+        if procfs.parent_of(pid) in self._living:
+            return True
+        return self._token in procfs.environment_of(pid).get(MARKER, "")
+
+    def _note_log_root(self, pid: int) -> None:
+        if environment := procfs.environment_of(pid):
+            self.log_roots.add(procfs.folder_of(pid) / log_root(environment))
