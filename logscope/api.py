@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from logscope.attaching import attach_sources
-from logscope.diagnose import Choice, Reading
 from logscope.findings import Report
+from logscope.judge import Reading
 from logscope.knowledge import Library, builtin_library
 from logscope.messages import Language, choose_language, say
 from logscope.pipeline import Pipeline, flatten, time_option
 from logscope.privacy.secrets import mask
+from logscope.ranks.runs import Choice
 from logscope.sources import Progress, Target
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ def explain(
     since: Moment = None,
     model: str | os.PathLike[str] | None = None,
     singleop: str | os.PathLike[str] | None = None,
+    why: bool = False,
 ) -> Report:
     """Diagnose files, folders, archives, digests, `-` or open binary files.
 
@@ -45,11 +48,13 @@ def explain(
     `all_runs`, `pid` or `since` chooses. An input that cannot be read is listed in
     `Report.inputs`; a bad argument or a broken rule file raises UsageError. `model` (ONNX) and
     `singleop` name the file that was being converted, to show the failing node or entry in it.
+    `why` fills in `Report.why`.
     """
     language = choose_language(lang)
     choice = Choice(all_runs, _pids(pid), time_option(since, language))
     reading = Reading(library_for(patterns, language))
-    report = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)[0]
+    report, diagnosis = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)
+    report = replace(report, why=diagnosis.why()) if why else report
     return attach_sources(report, language, model, singleop)
 
 

@@ -21,6 +21,17 @@ class Location(NamedTuple):
     line: int | None
 
 
+class Place(NamedTuple):
+    """In the user's own source."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self if part)
+
+
 class Evidence(NamedTuple):
     """A log line. `focus` is the part of `text` worth showing, and `marks` the values in it."""
 
@@ -71,6 +82,8 @@ class Finding:
     consequences: list[Evidence]
     folded: int
     time: str = ""  # of its line, in ISO 8601, where CANN wrote one
+    scope: list[str] = field(default_factory=list)  # the steps and tests it is in, outermost first
+    source: Place | None = None  # of the failing test, or of what did not compile
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
     # A refused call beside its closest model, field by field. JSON has that under `diff`.
@@ -80,9 +93,38 @@ class Finding:
         fields = {name: value for name, value in vars(self).items() if name != "comparison"}
         return fields | {
             "location": self.location._asdict(),
+            "source": self.source and self.source._asdict(),
             "evidence": [line.to_dict() for line in self.evidence],
             "consequences": [line.to_dict() for line in self.consequences],
         }
+
+
+class Reason(NamedTuple):
+    feature: str
+    weight: float
+    text: str
+
+
+class ScoredLine(NamedTuple):
+    line: Evidence
+    score: float
+    reasons: list[Reason]
+
+    def to_dict(self) -> dict[str, Any]:
+        reasons = [reason._asdict() for reason in self.reasons]
+        return self.line.to_dict() | {"score": self.score, "reasons": reasons}
+
+
+class Why(NamedTuple):
+    """How the first finding's line was chosen."""
+
+    winner: ScoredLine
+    runners_up: list[ScoredLine]
+    method: str
+
+    def to_dict(self) -> dict[str, Any]:
+        others = [line.to_dict() for line in self.runners_up]
+        return {"method": self.method, "winner": self.winner.to_dict(), "runners_up": others}
 
 
 @dataclass
@@ -137,6 +179,7 @@ class Report(Result):
     notices: list[str] = field(default_factory=list)
     root_ranks: list[int] = field(default_factory=list)
     ranks: list[Rank] = field(default_factory=list)  # those whose logs were read
+    why: Why | None = None  # if it was asked for, and the run failed
 
     @property
     def errors(self) -> list[Finding]:
@@ -155,7 +198,7 @@ class Report(Result):
             "ranks": [dict(vars(rank)) for rank in self.ranks],
             "inputs": [dict(vars(entry)) for entry in self.inputs],
             "notices": self.notices,
-        }
+        } | ({"why": self.why.to_dict()} if self.why else {})
 
     def to_frame(self) -> "pandas.DataFrame":
         """The findings as a table, one a row."""

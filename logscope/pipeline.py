@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from logscope.diagnose import Choice, Diagnosis, Reading
 from logscope.errors import UsageError
 from logscope.findings import Input, Report
+from logscope.judge import Diagnosis, Reading
 from logscope.messages import Language, say
 from logscope.parse.times import clock, read_time
+from logscope.ranks.runs import Choice
 from logscope.sources import Opener, Progress, Source, Target, log_root
 
 Targets = Sequence[Target | list[Target]]

@@ -38,13 +38,13 @@ def saving(path: str, inputs: Iterable[str], language: Language) -> Iterator[IO[
 
 @contextmanager
 def _replacing(path: str) -> Iterator[IO[bytes]]:
-    draft = f"{path}.{os.getpid()}.part"
+    candidate = f"{path}.{os.getpid()}.part"
     try:
-        with open(draft, "xb") as file:
+        with open(candidate, "xb") as file:
             with suppress(FileNotFoundError):  # a private file stays private
-                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+                os.chmod(candidate, stat.S_IMODE(os.stat(path).st_mode))
             yield file
-        os.replace(draft, path)
+        os.replace(candidate, path)
     finally:
         with suppress(OSError):
-            os.unlink(draft)
+            os.unlink(candidate)

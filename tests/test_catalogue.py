@@ -5,10 +5,10 @@ import re
 import pytest
 import tomli
 
-from logscope.knowledge.places import PATTERNS, VOCABULARY
+from logscope.knowledge.categories import CATEGORIES
+from logscope.places import PATTERNS
 
 FILES = sorted((PATTERNS / "codes").glob("*.toml"))
-CATEGORIES = set(tomli.loads(VOCABULARY.read_text("utf-8"))["advice"])
 CHINESE = re.compile("[\u4e00-\u9fff]")
 NO_FIX = re.compile(r"(?i)check the logs?\b|contact|technical support|submit an issue")
 

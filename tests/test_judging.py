@@ -94,12 +94,17 @@ def test_concat_says_which_dim_or_rank_differs():
             "device-access",
         ),
         ("E11022: Some wording that no rule has.\n", "E11022", "medium", "model-file"),
-        (record("frob: dims must be even"), "unrecognised", "low", "shape"),
+        (
+            record("frob: the shapes [2, 3] and [4, 3] do not broadcast"),
+            "unrecognised",
+            "low",
+            "shape",
+        ),
         (record("Frob failed."), "unrecognised", "low", "unknown"),
         ("ATC run failed, Please check the detail log\n", "atc-failed", "medium", "unknown"),
     ],
 )
-def test_three_tiers(log, name, confidence, category):
+def test_a_rule_speaks_first_then_a_code_then_the_line(log, name, confidence, category):
     [finding] = explain(log).errors
     assert (finding.id, finding.confidence, finding.category) == (name, confidence, category)
 

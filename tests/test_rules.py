@@ -6,12 +6,12 @@ import pytest
 import tomli
 from support import explain
 
-from logscope.diagnose.reading import _WATCHED
+from logscope.judge.reading import _WATCHED
 from logscope.knowledge import Rule, builtin_library, recognise
+from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.library import rule_files
-from logscope.knowledge.places import VOCABULARY
 from logscope.knowledge.validation import faults_in
-from logscope.messages import areas, read_area
+from logscope.messages import areas, read_area, say
 from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.scan import Line
@@ -23,7 +23,6 @@ def entries_in(files):
 
 ENTRIES = entries_in(rule_files())
 CHECK_ENTRIES = [entry for area in areas() for entry in read_area(area).get("finding", [])]
-WORDS = tomli.loads(VOCABULARY.read_text("utf-8"))
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -118,7 +117,5 @@ def test_own_phrases_and_advice_have_both_languages():
         fields = [set(re.findall(r"\{(\w+)", text)) - {"s"} for text in (english, chinese)]
         assert fields[0] == fields[1], name
         assert not chinese.isascii(), name
-    for advice in WORDS["advice"].values():
-        assert advice["en"]["fix"]
-        assert CHINESE.search(advice["zh"]["fix"])
-    assert {guess["category"] for guess in WORDS["guess"]} <= set(WORDS["advice"])
+    for category in CATEGORIES:
+        assert CHINESE.search(say(f"categories.{category}-fix", "zh"))

@@ -29,6 +29,7 @@ PIECES = st.one_of(
 
 class EveryLine:
     size = horizon = 0
+    more = ()
 
     def __init__(self, scanner, watch, chunks, only_records):
         data = b"".join(chunks)
@@ -68,8 +69,8 @@ def findings(log, name):
 )
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
     with (
-        mock.patch("logscope.diagnose.reading.Lines", EveryLine),
-        mock.patch("logscope.diagnose.walk._LONGEST_DULL_LINE", -1),
+        mock.patch("logscope.judge.reading.Lines", EveryLine),
+        mock.patch("logscope.judge.walk._LONGEST_DULL_LINE", -1),
     ):
         slow = findings(log, name)
     with tiny_blocks(block_size):

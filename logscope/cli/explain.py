@@ -11,6 +11,7 @@ from logscope.messages import choose_language
 from logscope.saving import refuse_overwrite
 
 Tee = Annotated[bool, typer.Option("--tee", help=options.help_for("run.help-tee"))]
+Why = Annotated[bool, typer.Option("--why", help=options.help_for("help.why"))]
 Model = Annotated[str | None, typer.Option(metavar="FILE", help=options.help_for("run.help-model"))]
 Singleop = Annotated[
     str | None, typer.Option(metavar="FILE", help=options.help_for("run.help-singleop"))
@@ -21,6 +22,7 @@ def explain(
     context: typer.Context,
     paths: options.Paths = None,
     latest: options.Latest = False,
+    why: Why = False,
     tee: Tee = False,
     model: Model = None,
     singleop: Singleop = None,
@@ -59,5 +61,6 @@ def explain(
             patterns=patterns,
             model=model,
             singleop=singleop,
+            why=why,
         )
     finish(report, presentation, targets, stderr=tee)

@@ -10,7 +10,7 @@ import tomli
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from logscope.knowledge.formats import SHORTEST_DISTINCT, FormatMatch, match_format
-from logscope.knowledge.places import CODES
+from logscope.places import CODES
 
 _ENTRY = b"\n[[code]]\n"
 _WORD = re.compile(r"[a-z]{4,}")

@@ -9,20 +9,28 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import tomli
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from logscope.knowledge.places import PATTERNS, VOCABULARY
 from logscope.knowledge.rules import Rule
+from logscope.places import PATTERNS
+from logscope.structure import ScopeType, builtin_entries
 
 _INDEXED = re.compile(r"\n(id|role|triggers|levels) = (.*)")
 
 
 class Library:
     def __init__(
-        self, files: list[Path], own: Iterable[Rule] = (), silenced: Collection[str] = ()
+        self,
+        files: list[Path],
+        own: Iterable[Rule] = (),
+        silenced: Collection[str] = (),
+        own_scopes: Iterable[ScopeType] = (),
     ) -> None:
+        scopes = (e for e in builtin_entries() if not any(n in silenced for n in _names_of(e)))
+        self.scope_types = (*own_scopes, *map(ScopeType, scopes))
         self.scan_triggers: list[str] = []
         self.record_triggers: list[str] = []
         self._rules: dict[str, Rule | str] = {}  # by id: the rule, or its text until it is needed
@@ -62,7 +70,8 @@ class Library:
     @property
     def too_slow(self) -> list[str]:
         rules = (rule for rule in self._rules.values() if isinstance(rule, Rule))
-        return [rule.id for rule in rules if rule.too_slow]
+        slow = [rule.id for rule in rules if rule.too_slow]
+        return slow + [type.id for type in self.scope_types if type.too_slow]
 
     def by_id(self, name: str) -> Rule | None:
         rule = self._rules.get(name)
@@ -71,8 +80,16 @@ class Library:
         return rule
 
 
+def scope_names() -> list[str]:
+    return [name for entry in builtin_entries() for name in _names_of(entry)]
+
+
+def _names_of(scope: dict[str, Any]) -> list[str]:
+    return [scope["id"], *scope.get("aliases", ())]
+
+
 def rule_files() -> list[Path]:
-    return sorted(file for file in PATTERNS.glob("*.toml") if file != VOCABULARY)
+    return sorted(PATTERNS.glob("*.toml"))
 
 
 @cache

@@ -6,6 +6,7 @@ from logscope.findings import Span
 from logscope.knowledge.catalogue import Code, catalogue
 from logscope.knowledge.derive import DERIVATIONS, Facts
 from logscope.knowledge.library import Library
+from logscope.knowledge.reasons import is_statement, states_reason
 from logscope.knowledge.rules import ROLES, Rule
 from logscope.parse import Event
 
@@ -17,13 +18,25 @@ _RETURN_CODE = (
 _LONG_NUMBER = re.compile(r"[0-9]{6}")
 _SHORTEST_ALONE = 36  # any tool can say that `--a and --b are mutually exclusive`
 _TBE_CODE = r"'errCode': '(E\w{5})'"
+_EXCUSING = ("start", "success", "recovery", "harmless")
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
 # The first of these that two lines share tells whether they are about the same failure.
 IDENTITY = ("op_type", "op", "node")
 
 
 class Match:
-    __slots__ = ("code", "count", "entry", "event", "facts", "rule", "spans", "sure")
+    __slots__ = (
+        "_reason",
+        "code",
+        "count",
+        "details",
+        "entry",
+        "event",
+        "facts",
+        "rule",
+        "spans",
+        "sure",
+    )
 
     def __init__(self, event: Event) -> None:
         self.event = event
@@ -34,6 +47,8 @@ class Match:
         self.code = ""  # the most telling code on the line
         self.entry: Code | None = None  # that code's entry
         self.sure = True  # of the entry, which a format shared by several codes leaves open
+        self.details: list[Event] = []  # the lines that go on with its message
+        self._reason: bool | None = None
 
     @property
     def role(self) -> str:
@@ -52,8 +67,46 @@ class Match:
     def proves_failure(self) -> bool:
         level = self.event.level
         if self.role in ("detail", "harmless") or level in ("warning", "info"):
-            return self.role == "failure"
+            return self.role == "failure" or bool(self.rule and self.rule.fatal)
         return level == "error" or bool(self.rule or (self.entry and self.entry.role != "harmless"))
+
+    @property
+    def passes_on(self) -> bool:
+        """Whether it only says that something else failed."""
+        if self.role == "wrapper":
+            return not (self.has_text or "reason" in self.facts or self.code_names_cause)
+        bare = self.event.verdict == "bare" and self.role != "cause"
+        return bare or self.role in ("after-effect", "failure")
+
+    @property
+    def ends_process(self) -> bool:
+        event = self.event
+        ending = event.uncaught or event.verdict or event.kind in ("diagnostic", "heading")
+        return bool(ending or self.role == "failure" or (self.rule and self.rule.fatal))
+
+    @property
+    def is_hint(self) -> bool:
+        """A warning with a return code, which matters only if the run failed."""
+        return self.event.level == "warning" and not self.rule and self.code.isdigit()
+
+    @property
+    def gives_reason(self) -> bool:
+        """Whether a line that no rule knows says why, and not merely that, something failed."""
+        if self._reason is None:
+            self._reason = not (self.rule or self.event.verdict == "bare") and self._has_reason()
+        return self._reason
+
+    def _has_reason(self) -> bool:
+        kind, message = self.event.kind, self.event.message
+        if kind in ("diagnostic", "heading") or (self.code_names_cause and self.code[:1] == "E"):
+            return True
+        if kind == "exception" and not message.startswith(("RuntimeError", "Exception")):
+            bare = re.fullmatch(r"[\w.]+\.\w+:?|TimeoutError", message)
+            return bool(message.partition(":")[2].strip()) or not bare
+        return states_reason(message) or (
+            kind in ("report", "exception")
+            and is_statement(message.partition(": ")[2] if kind == "exception" else message)
+        )
 
     def derive(self) -> None:
         if self.rule and self.rule.derive:
@@ -72,10 +125,14 @@ def recognise(event: Event, library: Library) -> Match | None:
     hits = [
         (rule, hit)
         for rule in library.triggered_by(event.message)
-        if event.level in rule.levels and (hit := rule.search(event.message))
+        if event.level in rule.levels
+        and not (event.verdict and rule.role in _EXCUSING)
+        and (hit := rule.search(event.message))
     ]
     loud = event.level in ("error", "doubtful")
     if not hits and not loud and event.code[:1] != "W":
+        if event.level == "warning" and event.kind == "console":
+            return _from_return_code(event)
         return _from_format(event) if event.level == "none" else None
     match = Match(event)
     # Weakest first, so that the winner's facts overwrite the others'.
@@ -98,6 +155,13 @@ def recognise(event: Event, library: Library) -> Match | None:
         match.rule = None  # it gave its facts, but the error is still one that no rule knows
     _find_code(match)
     return match
+
+
+def _from_return_code(event: Event) -> Match | None:
+    if not _LONG_NUMBER.search(event.message):
+        return None
+    _find_code(match := Match(event))
+    return match if match.is_hint else None
 
 
 def _from_format(event: Event) -> Match | None:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from logscope.knowledge.places import CODES
+from logscope.places import CODES
 
 _GE_MODULES = (
     *("common", "client", "init", "session", "graph", "engine", "ops", "plugin", "runtime"),

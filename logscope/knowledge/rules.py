@@ -47,7 +47,12 @@ class Rule:
         self.borrows: list[str] = entry.get("borrows", [])
         self.derive: str = entry.get("derive", "")
         self.teardown: bool = entry.get("teardown", False)
-        self.waits: bool = entry.get("waits", False)
+        waits = entry.get("waits") or ""
+        self.waits: str = "other" if waits is True else waits  # what it waited for
+        self.fatal: bool = entry.get("fatal", False)
+        self.refusal: str = entry.get("refusal", "")
+        self.clears: list[str] = entry.get("clears", [])
+        self.follows_anything = ANYTHING in self.explained_by
         self.also: str = entry.get("also", "")
         either = entry.get("en") or entry.get("zh")  # a user may write only one
         self.text: dict[Literal["en", "zh"], Text] = {
@@ -77,8 +82,11 @@ class Rule:
     def yields_to(self, other: "Rule") -> bool:
         """Whether `other` is named, by id or by category, as a deeper cause than this rule."""
         if other not in self._yields:
-            self._yields[other] = other is not self and any(
-                name != ANYTHING and (name == other.category or fnmatchcase(other.id, name))
-                for name in self.explained_by
-            )
+            self._yields[other] = other is not self and other.is_among(self.explained_by)
         return self._yields[other]
+
+    def is_among(self, names: list[str]) -> bool:
+        return any(
+            name != ANYTHING and (name == self.category or fnmatchcase(self.id, name))
+            for name in names
+        )

@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
-from logscope.knowledge.places import TABLES
+from logscope.places import TABLES
 
 
 @cache

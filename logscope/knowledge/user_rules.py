@@ -10,12 +10,13 @@ import tomli
 import webencodings
 
 from logscope.errors import UsageError
-from logscope.knowledge.library import Library, builtin_library, rule_files
+from logscope.knowledge.library import Library, builtin_library, rule_files, scope_names
 from logscope.knowledge.matches import recognise
 from logscope.knowledge.rules import Rule
-from logscope.knowledge.validation import Fault, faults_in
+from logscope.knowledge.validation import Fault, faults_in, scope_faults
 from logscope.messages import Language, say
 from logscope.parse import parse_alone
+from logscope.structure import ScopeType
 
 SCHEMA = 1
 MOST_FILE_BYTES = 1 << 24
@@ -36,6 +37,7 @@ class _Loader:
     def __init__(self, language: Language) -> None:
         self._language: Language = language
         self._entries: dict[str, tuple[Path, dict[str, Any]]] = {}
+        self._scopes: dict[str, tuple[Path, dict[str, Any]]] = {}
         self._silenced: set[str] = set()
 
     def _error(self, file: Path, rule: object, fault: Fault) -> UsageError:
@@ -48,15 +50,20 @@ class _Loader:
         for fault in _file_faults(table):
             raise self._error(file, None, fault)
         for name in table.get("silence", []):
-            if not (ids := [one for one in builtin_library().ids if fnmatchcase(one, name)]):
+            known = (*builtin_library().ids, *scope_names())
+            if not (ids := [one for one in known if fnmatchcase(one, name)]):
                 raise self._error(file, None, ("silence", {"name": name}))
             self._silenced.update(ids)
-        for number, entry in enumerate(table.get("rule", []), 1):
-            for fault in faults_in(entry):
-                raise self._error(file, entry.get("id") or f"#{number}", fault)
-            if earlier := self._entries.get(entry["id"]):
-                raise self._error(file, entry["id"], ("duplicate", {"other": earlier[0]}))
-            self._entries[entry["id"]] = file, entry
+        for name, entries, check in (
+            ("rule", self._entries, faults_in),
+            ("scope", self._scopes, scope_faults),
+        ):
+            for number, entry in enumerate(table.get(name, []), 1):
+                for fault in check(entry):
+                    raise self._error(file, entry.get("id") or f"#{number}", fault)
+                if earlier := entries.get(entry["id"]):
+                    raise self._error(file, entry["id"], ("duplicate", {"other": earlier[0]}))
+                entries[entry["id"]] = file, entry
 
     def _parse(self, file: Path) -> dict[str, Any]:
         try:
@@ -73,20 +80,42 @@ class _Loader:
             raise self._error(file, None, ("toml", {"reason": error})) from error
 
     def library(self) -> Library:
-        rules = [Rule(entry, own=True) for _, entry in self._entries.values()]
-        library = Library(rule_files(), rules, self._silenced | set(self._entries))
+        rules = [Rule(_as_replacement(entry), own=True) for _, entry in self._entries.values()]
+        scopes = [ScopeType(entry) for _, entry in self._scopes.values()]
+        library = Library(
+            rule_files(), rules, {*self._silenced, *self._entries, *self._scopes}, scopes
+        )
+        known = [*self._scopes, *scope_names()]
+        for file, entry in self._scopes.values():
+            for field in ("inside", "beside", "passes_inside"):
+                if entry.get(field, known[0]) not in known:
+                    raise self._error(
+                        file, entry["id"], ("no-scope", {"field": field, "name": entry[field]})
+                    )
         for file, entry in self._entries.values():
             for fault in sample_faults(entry, library):
                 raise self._error(file, entry["id"], fault)
         return library
 
 
+def _as_replacement(entry: dict[str, Any]) -> dict[str, Any]:
+    """A rule that rewords one of ours keeps its part in the rank logic and the op replay."""
+    if not (ours := builtin_library().by_id(entry["id"])):
+        return entry
+    waits = {"waits": ours.waits} if entry.get("waits") is True and ours.waits else {}
+    return {"refusal": ours.refusal, "fatal": ours.fatal} | entry | waits
+
+
 def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:
     if table.get("schema", SCHEMA) != SCHEMA:
         yield "schema", {"value": table["schema"], "n": SCHEMA}
-    for name in table.keys() - {"schema", "silence", "rule"}:
-        yield "field", {"field": name, "allowed": "[[rule]], schema, silence"}
-    for name, kind, form in (("silence", str, '["...", "..."]'), ("rule", dict, "[[rule]]")):
+    for name in table.keys() - {"schema", "silence", "rule", "scope"}:
+        yield "field", {"field": name, "allowed": "[[rule]], [[scope]], schema, silence"}
+    for name, kind, form in (
+        ("silence", str, '["...", "..."]'),
+        ("rule", dict, "[[rule]]"),
+        ("scope", dict, "[[scope]]"),
+    ):
         value = table.get(name, [])
         if not isinstance(value, list) or not all(isinstance(item, kind) for item in value):
             yield "type", {"field": name, "form": form}

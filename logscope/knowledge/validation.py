@@ -1,4 +1,4 @@
-"""What makes a rule well formed. Ours are checked by the tests, and a user's as they load."""
+"""What makes a rule or a scope well formed. Tests check ours, and loading checks a user's."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
@@ -6,22 +6,42 @@ from typing import Any, get_args
 import regex
 
 from logscope.findings import Confidence
+from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.derive import DERIVATIONS
 from logscope.knowledge.rules import ROLES, Text
-from logscope.knowledge.vocabulary import categories
 from logscope.messages.templates import required_facts
 from logscope.parse import Level
+from logscope.parse.prefixes import message_starts
+from logscope.structure.scopes import CLEARING
+from logscope.structure.types import ACTIONS, KINDS, REOPENINGS, ScopeType
 
 Fault = tuple[str, Mapping[str, object]]  # a phrase in messages/rules.toml, and its values
 
 _SHORTEST_TRIGGER = 3
-_LISTS = ("triggers", "levels", "explained_by", "borrows", "key", "samples", "counter_samples")
+_LISTS = (
+    "triggers",
+    "levels",
+    "explained_by",
+    "clears",
+    "borrows",
+    "key",
+    "samples",
+    "counter_samples",
+)
 _TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("id", "role", "category", "confidence", "derive", "also"), (str,)),
+    **dict.fromkeys(("id", "role", "category", "confidence", "derive", "also", "refusal"), (str,)),
     **dict.fromkeys(_LISTS, (list,)),
     **dict.fromkeys(("en", "zh", "expect"), (dict,)),
     "match": (str, list),
-    **dict.fromkeys(("teardown", "waits"), (bool,)),
+    **dict.fromkeys(("teardown", "fatal"), (bool,)),
+    "waits": (bool, str),
+}
+_SCOPE_TEXTS = "id kind name inside beside passes_inside outcome reopened sample"
+_SCOPE_FLAGS = "output_follows covers_previous any_process restarts needs_verdict"
+_SCOPE_TYPES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(_SCOPE_TEXTS.split(), (str,)),
+    **dict.fromkeys(_SCOPE_FLAGS.split(), (bool,)),
+    **dict.fromkeys(("triggers", "frequent", "inner", "aliases", *ACTIONS), (list,)),
 }
 _TEXT_TYPES = {name: (list,) if name == "fixes" else (str,) for name in Text._fields}
 _TYPE_NAMES = {str: '"..."', list: '["...", "..."]', dict: "{ ... }", bool: "true | false"}
@@ -35,16 +55,14 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
         yield from _shape_faults(text, _TEXT_TYPES, ("title",), f"{language}.")
     if entry["role"] == "cause":
         yield from _shape_faults(entry, _TYPES, ("category", *(() if texts else ("en",))))
-    for name, allowed in (
-        ("role", ROLES),
-        ("category", categories()),
-        ("confidence", get_args(Confidence)),
-        ("derive", tuple(DERIVATIONS)),
-        ("levels", get_args(Level)),
-    ):
-        for value in _listed(entry.get(name, [])):
-            if value not in allowed:
-                yield "choice", {"field": name, "value": value, "allowed": ", ".join(allowed)}
+    yield from _choice_faults(
+        entry,
+        role=ROLES,
+        category=CATEGORIES,
+        confidence=get_args(Confidence),
+        derive=tuple(DERIVATIONS),
+        levels=get_args(Level),
+    )
     if short := [
         trigger for trigger in entry["triggers"] if len(trigger.encode()) < _SHORTEST_TRIGGER
     ]:
@@ -59,6 +77,41 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
         sentences = [sentence for value in text.values() for sentence in _listed(value)]
         for name in {name for sentence in sentences for name in required_facts(sentence)} - facts:
             yield "fact", {"name": name}
+
+
+def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
+    """Take only the first. Each pattern must fit a line of the sample that has a trigger."""
+    yield from _shape_faults(entry, _SCOPE_TYPES, ("id", "kind", "sample"))
+    yield from _choice_faults(entry, kind=KINDS, reopened=REOPENINGS, outcome=(*CLEARING, "failed"))
+    scope = ScopeType(entry)
+    triggers = [*scope.triggers, *scope.frequent, *scope.inner]
+    if not scope.actions:
+        yield "missing", {"field": "opens, passed, failed"}
+    if "" in triggers or not (scope.triggers or scope.frequent):
+        yield "missing", {"field": "triggers"}
+    for action, sources in scope.actions.items():
+        lines = entry["sample"].splitlines()
+        sought = [line for line in lines if any(trigger in f"\n{line}" for trigger in triggers)]
+        for source in sources:
+            try:
+                pattern = regex.compile(source)
+            except regex.error as error:
+                yield "pattern", {"reason": error}
+                continue
+            starts = (
+                (line, at)
+                for line in (lines if action == "quotes" else sought)
+                for at in message_starts(line)
+            )
+            if not any(pattern.match(line, at) for line, at in starts):
+                yield "scope-sample", {"field": action, "pattern": source}
+
+
+def _choice_faults(entry: dict[str, Any], **choices: tuple[str, ...]) -> Iterator[Fault]:
+    for name, allowed in choices.items():
+        for value in _listed(entry.get(name, [])):
+            if value not in allowed:
+                yield "choice", {"field": name, "value": value, "allowed": ", ".join(allowed)}
 
 
 def _shape_faults(

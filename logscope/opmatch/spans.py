@@ -4,7 +4,7 @@ import re
 
 from logscope.findings import Span
 from logscope.parse import Event
-from logscope.parse.records import parse_record
+from logscope.parse.records import find_header, parse_record
 
 _ROW = 71
 _NEXT_FIELD = re.compile(r", \w+ = ")
@@ -14,7 +14,8 @@ _TENSOR_END = re.compile(r"\s*,? ?(?:(?:In|Out)putDesc\[|Attr: |$)")
 
 
 def message_span(text: str) -> Span:
-    record = parse_record(Event("", 0, text, text))
+    header = find_header(text)
+    record = header and parse_record(Event("", 0, text, text), header)
     start = text.rfind(record.message) if record and record.message else 0
     return start, len(text.partition(" Please make sure")[0])
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 # "doubtful" is a line that has no level but speaks of a failure.
 Level = Literal["error", "doubtful", "none", "warning", "info"]
-Kind = Literal["record", "report", "exception", "frame", "console"]
+Kind = Literal["record", "report", "exception", "diagnostic", "heading", "frame", "console"]
 
 
 class Event(NamedTuple):
@@ -19,10 +19,15 @@ class Event(NamedTuple):
     pid: int | None = None
     module: str = ""
     program: str = ""
-    origin: str = ""  # the function or Python frame that it came from
+    origin: str = ""  # the function, Python frame or source line that it came from
     time: str = ""  # CANN's own spelling, which sorts
     code: str = ""
     opens: bool = False  # it starts a failure of its own
+    package: str = ""  # the installed Python package that raised it
+    uncaught: bool = False  # an exception, or the like, that ended its process
+    detail: bool = False  # it goes on with the message above it
+    verdict: Literal["", "bare", "reason"] = ""  # it says that a scope failed
+    framing: tuple[str, ...] = ()  # the job and step that a CI service put before the line
 
     @property
     def continues(self) -> bool:

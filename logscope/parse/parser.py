@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from logscope.parse import prefixes, reports, tone, tracebacks
+from logscope.parse import compilers, prefixes, reports, tone, tracebacks
 from logscope.parse.events import Event, Level
 from logscope.parse.filenames import is_cann_log
-from logscope.parse.records import parse_record
+from logscope.parse.framing import unframe
+from logscope.parse.records import find_header, parse_record
 from logscope.parse.unwrap import unwrap
 from logscope.scan import Line
 
@@ -15,7 +16,17 @@ from logscope.scan import Line
 NEIGHBOURS = 16
 
 RECORD_TRIGGERS = ("[ERROR]", "[CRITICAL]")
-TRIGGERS = (*reports.TRIGGERS, *tracebacks.TRIGGERS, *prefixes.TRIGGERS, *tone.TRIGGERS)
+TRIGGERS = (
+    *reports.TRIGGERS,
+    *tracebacks.TRIGGERS,
+    *prefixes.TRIGGERS,
+    *compilers.TRIGGERS,
+    *tone.TRIGGERS,
+)
+_MOST_DETAILS = 4
+
+# Sees each console line first. It may drop one, trim it, or make a verdict of it.
+Screen = Callable[[Event], Event | None]
 
 
 class _Writer:
@@ -25,11 +36,17 @@ class _Writer:
         self.traceback = tracebacks.Traceback()
         self.report_ends = 0
         self.in_advice = False
+        self.details_end = 0  # the last line that may go on with a message
+        self.diagnostic_ends = 0
+        self.last_ignored_line = -1  # of an exception that Python went on from
+        self.last_pytest_line = -1
+        self.pytest_indent = 0
 
 
 class Parser:
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, screen: Screen | None = None) -> None:
         self._file = file
+        self._screen = screen
         # Only in CANN's own files is a line with no header surely a part of the record above.
         self.only_records = is_cann_log(file)
         self._error_record: Event | None = None
@@ -43,35 +60,59 @@ class Parser:
     def parse(self, line: Line) -> Iterator[Event]:
         if line.number > self._open_until:
             self._writers.clear()  # past here the scan shows only hits, so nothing can stay open
-        for pieces in unwrap(tone.own_words(line.text)):
+        whole, framing = unframe(line.text)
+        for pieces in unwrap(tone.own_words(whole)):
             stream: str = ""
             level: Level = "none"
             for index, text in enumerate(pieces):
                 piece = Event(
-                    self._file, line.number, text, text, "console", level, line.repeats, stream
+                    self._file,
+                    line.number,
+                    text,
+                    text,
+                    "console",
+                    level,
+                    line.repeats,
+                    stream,
+                    framing=framing,
                 )
                 for event in self._parse_piece(piece):
                     if index == 0 or event.kind == "record":
                         stream, level = event.stream, _inherited_level(event)
-                    if event.opens or event.kind in ("frame", "report", "exception"):
+                    if event.opens or event.kind not in ("console", "record"):
                         self._open_until = line.number + NEIGHBOURS
                     yield event
 
     def _parse_piece(self, line: Event) -> Iterator[Event]:
-        if record := parse_record(line):
-            if record.level == "error":
-                self._error_record = record
-                if head := reports.parse_head(record):  # an application logged a report
-                    self._open_until = record.line + NEIGHBOURS
-                    self._writers[record.stream].report_ends = self._open_until
-                    record = head[1] if head[1].message else record
-            yield record
+        header = find_header(line.text)
+        # Text between the prefixes and a record may be a test's name, or may only quote it.
+        if header and (self.only_records or not header.start() or not _has_lead(line, header)):
+            yield self._record(line, header)
         elif line.level == "info":  # the rest of a quiet record
             yield line
         elif self.only_records:
             yield self._continuation(line)
+        elif not (screened := self._screen(line) if self._screen else line):
+            return
+        elif screened.verdict:
+            yield screened
+        elif header and (header := find_header(screened.text)):
+            if not tone.is_quotation(
+                screened.text[prefixes.read_prefix(screened.text).length :].removeprefix(" ")
+            ):
+                yield self._record(screened, header)
         else:
-            yield from self._parse_console(line)
+            yield from self._parse_console(screened)
+
+    def _record(self, line: Event, header: re.Match[str]) -> Event:
+        record = parse_record(line, header)
+        if record.level == "error":
+            self._error_record = record
+            if head := reports.parse_head(record):  # an application logged a report
+                self._open_until = record.line + NEIGHBOURS
+                self._writers[record.stream].report_ends = self._open_until
+                return head[1] if head[1].message else record
+        return record
 
     def _continuation(self, line: Event) -> Event:
         record = self._error_record
@@ -88,6 +129,8 @@ class Parser:
         start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
         rest = line.text[start:]
         message = prefixes.without_suffix(rest).strip()
+        if not message and prefix.from_pytest:
+            self._writers[prefix.stream].last_pytest_line = line.line
         if not message or (prefix.level == "none" and tone.is_quotation(rest.removeprefix(" "))):
             return
         pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
@@ -101,21 +144,38 @@ class Parser:
             pid=int(pid[1]) if pid else None,
         )
         writer = self._writers[line.stream]
+        indent = len(rest) - len(rest.lstrip())
+        raised = prefix.from_pytest and writer.last_pytest_line < line.line - 1
+        if prefix.from_pytest:  # its first `E` line is the exception, and the rest is its message
+            writer.pytest_indent = indent if raised else writer.pytest_indent
+            writer.last_pytest_line, indent = line.line, indent - writer.pytest_indent
+            line = line._replace(level="none")
+        if writer.last_ignored_line == line.line - 1 and reports.is_part(message, indent):
+            writer.last_ignored_line, line = line.line, line._replace(level="warning")
         if head := reports.parse_head(line):
             lead, event = head
             if " " in lead.strip(" .|"):
-                yield self._classify(line._replace(message=lead.strip()), 0, writer)
+                yield self._classify(line._replace(message=lead.strip()), 0, writer, raised)
             elif "Error" in lead:  # the report is an exception's message, which ends its frames
-                writer.traceback = tracebacks.Traceback()
+                event = event._replace(uncaught=writer.traceback.end(line).uncaught)
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
             if event.level == "warning":  # has no entries
                 writer.report_ends = 0
             yield event
-        else:
-            yield self._classify(line, len(rest) - len(rest.lstrip()), writer)
+            return
+        event = self._classify(line, indent, writer, raised)
+        if event.kind == "exception" and event.level == "warning":
+            writer.last_ignored_line = line.line
+        if event.kind == "heading" or raised or event.message.endswith(("Error:", "Exception:")):
+            writer.details_end = line.line + _MOST_DETAILS
+        elif event.kind == "console" and line.line <= writer.details_end:
+            event = event._replace(detail=True)
+        yield event
 
-    def _classify(self, line: Event, indent: int, writer: _Writer) -> Event:
+    def _classify(self, line: Event, indent: int, writer: _Writer, raised: bool) -> Event:
         message = line.message
+        if raised and not (reports.has_source_place(message) or message.startswith("File ")):
+            return writer.traceback.end(line)
         if reports.has_source_place(message):
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
             return reports.as_entry(line)
@@ -126,6 +186,13 @@ class Parser:
         if event := writer.traceback.read(line, indent):
             writer.report_ends = 0
             return event
+        if line.level != "warning" and (event := compilers.read_diagnostic(line)):
+            writer.diagnostic_ends = line.line + NEIGHBOURS
+            return event
+        if line.line <= writer.diagnostic_ends and (indent > 1 or compilers.is_context(message)):
+            writer.diagnostic_ends = line.line + NEIGHBOURS
+            if line.line > writer.details_end:
+                return line._replace(kind="frame", level="none")
         if line.line <= writer.report_ends:
             if writer.in_advice and (indent >= 7 or message[0].isdigit()):
                 return line._replace(kind="frame", level="none")
@@ -133,12 +200,16 @@ class Parser:
                 writer.report_ends = line.line + NEIGHBOURS
                 return reports.as_entry(line)
             writer.report_ends = 0
-        return line._replace(level=tone.level_of(line, indent))
+        return line._replace(level=tone.level_of(line, indent), uncaught=tone.ends_process(message))
 
 
 def parse_alone(file: str, number: int, text: str) -> Iterator[Event]:
     """One line, without regard to what was open before it."""
     return Parser(file).parse(Line(number, text))
+
+
+def _has_lead(line: Event, header: re.Match[str]) -> bool:
+    return bool(line.text[prefixes.read_prefix(line.text).length : header.start()].strip())
 
 
 def _inherited_level(first: Event) -> Level:

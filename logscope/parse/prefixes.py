@@ -10,15 +10,18 @@ _LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
 _PREFIX = re.compile(
     r"(?: {0,2}(?:"
     r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
-    r"|\[(?!Error\]: | +(?:RUN|OK|FAILED) +\])[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [ERROR]
+    r"|\[(?!Error\]: |Errno )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [ERROR]
     r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
     r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]|(?:[IWEF] )?[\w./]+:\d+\]"  # glog
-    r"|(?:[\d.]{10,} [IWE]|E(?=   )|[-|])(?= )"  # llama.cpp, pytest, separators
+    r"|(?:[\d.]{10,} [IWE]|E(?=   |$)|[-|])(?= )"  # llama.cpp, pytest, separators
     r"|[A-Za-z][\w.-]* +\|(?= |$)|#\d+ \d+\.\d+|>+(?= )"  # docker compose and build, a quoted mail
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
-    r"|(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
-    rf"|(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level
+    # Not a compiler's place, a command or a test's name, which belong to the message:
+    r"|(?![^\s:]+:\d+:(?:\d+:)? (?:(?:fatal )?error|warning|note|Failure|undefined)\b)"
+    r"(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
+    r"|(?![+$#] |\S+::|\S+ \S+ \.\.\. )"
+    rf"(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level
     r"))*"
 )
 _LEVEL_MARK = re.compile(
@@ -26,7 +29,7 @@ _LEVEL_MARK = re.compile(
 )
 _LEVELS: dict[str, Level] = {"E": "error", "F": "error", "C": "error", "W": "warning"}
 _WRITER = re.compile(
-    r"\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
+    r"#\d+(?= \d+\.\d)|\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
     r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=: )"
 )
 
@@ -42,6 +45,7 @@ class Prefix(NamedTuple):
     length: int
     level: Level
     stream: str
+    from_pytest: bool = False  # it ends with the `E` that pytest puts before an exception
 
 
 @lru_cache(maxsize=1024)  # the frames of tracebacks repeat
@@ -54,7 +58,18 @@ def read_prefix(text: str) -> Prefix:
     marks = _LEVEL_MARK.findall(match[0])
     # The innermost level is the writer's own; the outer ones belong to whatever relayed it.
     level = _LEVELS.get(marks[-1][0].upper(), "info") if marks else "none"
-    return Prefix(match.end(), level, " ".join(_WRITER.findall(text, 0, match.end() + 1)))
+    stream = " ".join(_WRITER.findall(text, 0, match.end() + 1))
+    return Prefix(match.end(), level, stream, match[0][-2:].strip() == "E")
+
+
+def message_starts(text: str) -> list[int]:
+    """Where the message may begin, last first: a part of it can look like a prefix."""
+    end, level, *_ = read_prefix(text)
+    if not end:
+        return [0]
+    padding = len(text) - end - len(text[end:].lstrip())  # loggers pad a level to a fixed width
+    after = range(end + (min(padding, 2) if level == "none" else padding), end, -1)[:3]
+    return [*after, end, *(at for at in range(end - 1, 0, -1) if text[at - 1] in " :]>"), 0]
 
 
 def without_suffix(text: str) -> str:

@@ -6,6 +6,7 @@ from logscope.parse.events import Event, Level
 from logscope.parse.prefixes import read_prefix
 
 TIME = r"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d(?:\.\d{3}\.\d{3})?"
+HEADER_MARK = "):20"
 
 # Compiled on first use, since a console may hold no record.
 _HEADER = (
@@ -19,19 +20,18 @@ _BODY_START = (
 )
 _LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
 # Firmware and kernel logs, which all of a device's jobs share.
-_DEVICE_WIDE = ("sklogd", "null", "slogd")
+MANAGEMENT_DAEMON = "dmp_daemon"  # answers npu-smi and the board's controller, and runs no job
+_DEVICE_WIDE = ("sklogd", "null", "slogd", MANAGEMENT_DAEMON)
 
 
 def find_header(text: str) -> re.Match[str] | None:
     return re.search(_HEADER, text) if ":20" in text or ":19" in text else None
 
 
-def parse_record(line: Event) -> Event | None:
+def parse_record(line: Event, header: re.Match[str]) -> Event:
     text = line.text
-    header = find_header(text)
-    body = header and re.compile(_BODY_START).match(text, header.end())
-    if not header or not body:
-        return None
+    body = re.compile(_BODY_START).match(text, header.end())
+    assert body  # every part is optional
     start = body.end()
     if text.startswith("OpName:[", body.start("function")):  # a field, not a function
         start = body.start("function")
@@ -51,7 +51,9 @@ def parse_record(line: Event) -> Event | None:
 
 def time_span(*texts: str) -> tuple[str, str]:
     """The earliest and the latest time of the records in them."""
-    times = [time for text in texts if "):20" in text for time in re.findall(rf"\):({TIME})", text)]
+    times = [
+        time for text in texts if HEADER_MARK in text for time in re.findall(rf"\):({TIME})", text)
+    ]
     return min(times, default=""), max(times, default="")
 
 

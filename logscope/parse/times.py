@@ -4,6 +4,8 @@ import re
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+SAME_BURST_SECONDS = 30  # errors further apart than this are separate events
+
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TYPED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[-T ]+(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?"
 

@@ -8,7 +8,8 @@ _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
     r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
-    r"|^CMake Error|^what\(\):|Check failed:|Assertion `.*' failed|: undefined reference to"
+    r"|^CMake Error|^\[Errno \d+\] |^what\(\):"
+    r"|Exiting with failure status|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
 )
@@ -33,6 +34,8 @@ _BEFORE_FOREIGN_WORDS = re.compile(
     r"""|.{0,200}?(?:Generated text|Received request \S+ prompt): ['"]"""
     r"""|\S+\.py::[\w:]+(?=\[.*\] PASSED(?: +\[ *\d+%\])?$)"""
 )
+# Older compilers quote a source line with no margin.
+_SOURCE_LINE = r'(?:\S*\d[Z\]] )?\s*[\w:.<>=&* -]+\(.*".*\); *\}?\r?$'
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
@@ -43,6 +46,8 @@ TRIGGERS = (
         "rror message",
         "CMake Error",
         "what():",
+        "[Errno ",
+        "with failure status",
         "undefined reference to",
         " failed",
         "error while loading",
@@ -77,6 +82,11 @@ def level_of(line: Event, indent: int) -> Level:
     return "doubtful" if _DOUBTFUL.search(line.message) else "none"
 
 
+def ends_process(message: str) -> bool:
+    """The loader's last words, and those of a C++ exception that nothing caught."""
+    return "error while loading shared" in message or message.startswith("what():")
+
+
 def reads_as_entry(line: Event) -> bool:
     """Whether an unindented line in an open error report belongs to it."""
     message = line.message
@@ -89,6 +99,8 @@ def is_quotation(message: str) -> bool:
 
 def own_words(text: str) -> str:
     """The line, up to where it begins to repeat someone's input."""
+    if ");" in text[-6:] and len(text) < 1000 and re.match(_SOURCE_LINE, text):
+        return ""
     quotes = "Generated text" in text or " prompt: " in text or "] PASSED" in text
     match = _BEFORE_FOREIGN_WORDS.match(text) if quotes else None
     return match[0] if match else text

@@ -8,12 +8,13 @@ _START = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 _IGNORED = ("Exception ignored ", "--- Logging error ---")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
+_OUTERMOST = ("in <module>", "in _run_module_as_main", "in _bootstrap", "in _wrap")
 _EXCEPTION = re.compile(
     r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Exception(?=: \S)"
     r"|\w+\.error|KeyboardInterrupt)(?::|$)"
 )
 # The logging module ends its own call stack with `Message:` and `Arguments:`.
-_ANY_CLASS = re.compile(r"(?!Message:|Arguments:)(?:\w+\.)*[A-Z][a-z]\w*(?::|$)")
+_ANY_CLASS = re.compile(r"(?!Message:|Arguments:)(?:\w+\.)*[A-Z][A-Z]?[a-z]\w*(?::|$)")
 
 TRIGGERS = (
     *(_START, *_CHAINED, *_IGNORED, '", line ', "KeyboardInterrupt"),
@@ -30,6 +31,8 @@ class Traceback:
         self._chained = False
         self._survived = False
         self._user_frame = ""
+        self._first_frame = self._package = ""
+        self._in_cell = False  # IPython's layout, in which any line may be source
 
     def read(self, line: Event, indent: int) -> Event | None:
         """The line as a part of a traceback, or None if it is not one."""
@@ -41,24 +44,40 @@ class Traceback:
         elif _START in message:
             opens, self._chained = not self._chained, False
             self._survived = line.level == "warning" or (self._survived and not opens)
-            self._in_frames, self._user_frame = True, ""
+            self._in_frames, self._user_frame, self._first_frame = True, "", ""
+            self._in_cell = not message.endswith(":") and "  Traceback" in message
             return line._replace(level=self._level(line), opens=opens)
         elif frame := _FRAME.match(message):
             self._in_frames = self._source_follows = True
+            self._first_frame = self._first_frame or message
+            self._package = frame[1].partition("-packages/")[2].partition("/")[0]
             if "-packages/" not in frame[1] and "/lib/python" not in frame[1]:
                 self._user_frame = f"{frame[1]}:{frame[2]}"
-        elif _EXCEPTION.match(message) or (
+        elif (_EXCEPTION.match(message) and not (self._in_cell and indent > 1)) or (
             self._in_frames and not source_follows and indent < 2 and _ANY_CLASS.match(message)
         ):
-            event = line._replace(
-                kind="exception", level=self._level(line), origin=self._user_frame
-            )
-            self._in_frames, self._survived, self._user_frame = False, False, ""
-            return event
-        elif not (source_follows or (self._in_frames and (indent >= 4 or message[0] in "^~"))):
+            return self.end(line)
+        elif not (source_follows or self._in_cell or self._is_source(message, indent)):
             self._in_frames = False
             return None
         return line._replace(kind="frame", level="none")
+
+    def end(self, line: Event) -> Event:
+        """The line as the exception. A handled one's frames begin where it was caught."""
+        outermost = not self._first_frame or self._first_frame.endswith(_OUTERMOST)
+        event = line._replace(
+            kind="exception",
+            level=self._level(line),
+            origin=self._user_frame,
+            package=self._package,
+            uncaught=outermost and line.level == "none" and not self._survived,
+        )
+        self._in_frames = self._in_cell = self._survived = False
+        self._user_frame = self._first_frame = self._package = ""
+        return event
+
+    def _is_source(self, message: str, indent: int) -> bool:
+        return self._in_frames and (indent >= 4 or message[0] in "^~")
 
     def _level(self, line: Event) -> Level:
         return "warning" if self._survived or line.level == "warning" else "error"

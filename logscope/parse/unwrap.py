@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from logscope.parse.records import HEADER_MARK
+
 LONGEST_LINE = 4096
 _OVERLAP = 512
 
@@ -19,11 +21,22 @@ _SEAMS = (
     r"(\[LINE:\d+\](?:\[THREAD:\d+\])?|TraceBack \(most recent call last\):|Inner Error!)"
     r"[ \t]*(?=[^\s\"'])(?!\[THREAD:)"
     r"|(?<=[.!)\]]) +(?=Possible Cause: |Solution: |TraceBack \(most|ATC run )"
+    r"|(?<=' for more information) +"
+)
+# Where a write began before the one under way had ended its line.
+_SECOND_RECORD = r"(\):20.{0,4096}?[^\s])(?=\[[A-Z]+\] \w+\(\d+[,:])"
+_MAY_BE_TORN = re.compile(r"\.[A-Z\[]|Traceback \(|Segmentation f|Fatal Python|terminate c")
+_TEAR = (
+    r"(?m)(?<=[^\s\]:>\"'(`])(?="
+    r"Traceback \(most recent call last\):$|Segmentation fault(?: \(core dumped\))?$"
+    r"|Fatal Python error: |terminate called )"
+    r"|(?:(?<=\.\.\.)|(?<=^\.)|(?<=^\.\.)|(?<=[ .]\.))"
+    r"(?=[A-Z][a-z]{2}|\[[A-Z]|E[0-9A-Z]\d{4}|ERROR)"
 )
 
 
 def unwrap(text: str) -> Iterator[list[str]]:
-    """Each write that a carriage return hid, as its lines; those share the first one's prefix."""
+    """Each write in it, as its lines; those share the first one's prefix."""
     for write in text.split("\r"):
         if "%|" in write:
             write = re.sub(_PROGRESS_BAR, "", write)
@@ -35,7 +48,16 @@ def unwrap(text: str) -> Iterator[list[str]]:
             write = re.sub(r"\\([\[\]_*])", r"\1", write)
         if "TraceBack (" in write or "Inner Error!" in write or "[LINE:" in write:
             write = re.sub(_SEAMS, r"\1\n", write)
-        yield [piece for line in write.split("\n") for piece in _bounded(line.rstrip())]
+        for part in _untorn(write):
+            yield [piece for line in part.split("\n") for piece in _bounded(line.rstrip())]
+
+
+def _untorn(text: str) -> list[str]:
+    if text.count(HEADER_MARK) > 1:
+        text = re.sub(_SECOND_RECORD, r"\1\r", text)
+    if _MAY_BE_TORN.search(text):
+        text = re.sub(_TEAR, "\r", text)
+    return text.split("\r")
 
 
 def _bounded(line: str) -> list[str]:
@@ -66,7 +88,7 @@ def _from_json(text: str) -> str:
 def _prose(value: object, key: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for name, child in value.items():
-            yield from _prose(child, name)
+            yield from () if name == "source" and "cell_type" in value else _prose(child, name)
     elif isinstance(value, list):
         for child in value:
             yield from _prose(child, key)

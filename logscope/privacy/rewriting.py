@@ -9,7 +9,9 @@ from logscope.findings import Evidence
 Value = TypeVar("Value")
 
 # Fields that hold logscope's own identifiers, which programs compare.
-_FIXED = frozenset({"id", "severity", "category", "confidence", "state", "status", "codes"})
+_FIXED = frozenset(
+    {"id", "severity", "category", "confidence", "state", "status", "codes", "feature"}
+)
 
 
 class Edit(NamedTuple):

@@ -36,7 +36,7 @@ def _on(rule: str, members: list[Member], match: Match, **facts: str) -> Blame:
 
 def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
     for member in graph.edges:
-        for match in (match for match in member.waits if kind(match) == "hccl-wait-ranks-missing"):
+        for match in (match for match in member.waits if kind(match) == "ranks-missing"):
             _, name, size = member.identity.latest
             listed = re.findall(r"\d{1,9}", match.facts.get("missing_ranks", ""))
             connected = member.identity.connected
@@ -47,8 +47,8 @@ def _absent_at_rendezvous(graph: WaitGraph) -> Blame | None:
                 return Blame("rank-never-joined", ranks, here, match, {})
             if here:  # a smaller group numbers its ranks in its own way
                 return _on("rank-never-joined", here, match)
-    connected_ranks = _waiting_in(graph, "hccl-wait-rendezvous")
-    if connected_ranks and (cut_off := _waiting_in(graph, "hccl-wait-root-unreachable")):
+    connected_ranks = _waiting_in(graph, "rendezvous")
+    if connected_ranks and (cut_off := _waiting_in(graph, "root-unreachable")):
         return _on("rank-never-joined", cut_off, cut_off[0].waits[0])
     if len(graph.missing) == 1 and len(connected_ranks) == graph.size - 1 > 1:
         return Blame("rank-not-supplied", graph.missing, [], connected_ranks[0].waits[0], {})
@@ -64,7 +64,7 @@ def _reported_lost(graph: WaitGraph) -> Blame | None:
     reports = [
         (edge.waiter, edge.peer, edge.match)
         for edge in graph.all_edges()
-        if kind(edge.match) == "hccl-wait-heartbeat"
+        if kind(edge.match) == "heartbeat"
     ] + [
         (member, graph.at(host, device), Match(event))
         for member in graph.members
@@ -101,7 +101,7 @@ def _gave_up_before(peer: Member, reporter: Member, report: Match) -> bool:
 
 def _unreachable(graph: WaitGraph) -> Blame | None:
     """Several unanswered RoCE transfers share one peer."""
-    unanswered = [edge for edge in graph.all_edges() if kind(edge.match) == "hccl-wait-roce"]
+    unanswered = [edge for edge in graph.all_edges() if kind(edge.match) == "roce"]
     pairs = {(edge.waiter, edge.peer) for edge in unanswered}
     for peer, n in Counter(peer for _, peer in pairs).most_common(1):
         if peer and n > 1 and n * 2 > len(pairs):
@@ -112,7 +112,7 @@ def _unreachable(graph: WaitGraph) -> Blame | None:
 
 def _leads(graph: WaitGraph) -> list[Edge]:
     """One unanswered transfer says as much about the network as about its peer."""
-    return [edge for edge in graph.all_edges() if kind(edge.match) != "hccl-wait-roce"]
+    return [edge for edge in graph.all_edges() if kind(edge.match) != "roce"]
 
 
 def _end_of_waits(graph: WaitGraph) -> Blame | None:
@@ -132,7 +132,7 @@ def _end_of_waits(graph: WaitGraph) -> Blame | None:
 
 def _odd_one_out(graph: WaitGraph) -> Blame | None:
     ring = graph.cycle
-    waiters = _waiting_in(graph, *TIMED_WAITS, "hccl-wait-watchdog")
+    waiters = _waiting_in(graph, *TIMED_WAITS, "watchdog")
     if not ring and (len(waiters) < 2 or any(edge.peer is None for edge in graph.all_edges())):
         return None
     group = {m: communicator_of(m) or m.identity.world for m in (*ring, *waiters)}
@@ -200,7 +200,7 @@ def _late(members: list[Member]) -> Blame | None:
 
 def _other_tls(members: list[Member], waiters: list[Member]) -> Blame | None:
     odd = _minority(members, lambda member: member.identity.tls) or _minority(waiters, _tls_in_row)
-    linking = [member for member in waiters if kind(member.waits[0]) == "hccl-wait-link"]
+    linking = [member for member in waiters if kind(member.waits[0]) == "link"]
     if not (odd and linking):
         return None
     match = next((member.waits[0] for member in odd if member.waits), linking[0].waits[0])

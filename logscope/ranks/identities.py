@@ -67,6 +67,7 @@ class RankIdentities:
     def __init__(self) -> None:
         self.identities: defaultdict[Writer, Identity] = defaultdict(Identity)
         self.by_local_rank: dict[tuple[str, int], int] = {}  # from torchrun's summary in a file
+        self.first_to_fail: dict[str, int] = {}  # by file: the rank under "Root Cause"
         self.stopped_workers: set[str] = set()  # files in which a launcher stopped live workers
 
     def skim(self, page: Page) -> None:
@@ -83,13 +84,24 @@ class RankIdentities:
                 self.stopped_workers.add(event.file)
             elif summary := re.search(rf"rank +: {_N} \(local_rank: {_N}", text):
                 self.by_local_rank[event.file, int(summary[2])] = int(summary[1])
+                self.first_to_fail[event.file] = int(summary[1])  # it is listed last
             else:
+                if writer in self.identities and _is_another(event, self.identities[writer]):
+                    earlier = event.file, f"{event.stream} line {event.line}", event.pid
+                    self.identities[earlier] = self.identities.pop(writer)
                 _read(event, self.identities[writer])
 
 
 def _first(pattern: str, text: str) -> str:
     found = re.search(pattern, text)
     return found[1] if found else ""
+
+
+def _is_another(event: Event, identity: Identity) -> bool:
+    """Logs of several hosts, joined into one file, can have one pid for two ranks."""
+    name, rank = _first(_ID, event.text), _first(_RANK, event.text)
+    joins = "SetupAgent" in event.text and name in identity.joined and is_unique(name)
+    return joins and rank not in ("", str(identity.places[name][0]))
 
 
 def _read(event: Event, identity: Identity) -> None:

@@ -53,11 +53,15 @@ class WaitGraph:
         return (self._by_place.get((name, rank)) if name else None) or of_the_job
 
     def _edges_of(self, waiter: Member) -> Iterator[Edge]:
+        # Within one rank's failure a number means one peer, whatever address a later line gives.
+        by_number: dict[str, tuple[Member | None, int | None]] = {}
         for match in waiter.waits:
             if any(name.startswith("peer_") for name in match.facts):
                 peer, rank = self._find(waiter, match.facts)
+                if peer and "peer_rank" in match.facts:
+                    peer, rank = by_number.setdefault(match.facts["peer_rank"], (peer, rank))
                 # With every rank here, an unknown place belongs to another job.
-                stray = kind(match) == "hccl-wait-heartbeat" and self.size and not self.missing
+                stray = kind(match) == "heartbeat" and self.size and not self.missing
                 if peer is not waiter and (peer or not stray):
                     yield Edge(waiter, match, peer, peer.rank if peer else rank)
 
@@ -110,7 +114,7 @@ class WaitGraph:
 
 
 def kind(match: Match) -> str:
-    return match.rule.id if match.rule else ""
+    return match.rule.waits if match.rule else ""
 
 
 def communicator_of(member: Member) -> str:

@@ -4,7 +4,7 @@ from logscope.findings import Evidence, Finding, Input, Location, Report
 from logscope.messages import Language, say
 from logscope.render.excerpt import GUTTER_STYLE, quote
 from logscope.render.layout import Row, paragraph, printable
-from logscope.render.prose import place, remarks, verdict
+from logscope.render.prose import place, remarks, scoped_title, verdict
 
 _IN_FULL = 3
 _IN_BRIEF = 8
@@ -26,10 +26,16 @@ class Diagnostic:
         rows = [row for finding in findings[:in_full] for row in (*self.in_full(finding), [])]
         for finding in findings[in_full : in_full + _IN_BRIEF]:
             rows += self._headline(finding, 2)
+            if finding.scope:
+                rows += self._remark(self._say("in-scope"), finding.scope[-1], 2)
         if (hidden := len(findings) - in_full - _IN_BRIEF) > 0:
             rows.append([(self._say("more-findings", n=hidden), "")])
         if len(findings) > in_full:
             rows.append([])
+        if report.why:
+            from logscope.render.why import why_rows
+
+            rows += why_rows(report.why, self._language, self._width)
         return rows + self._verdict(report)
 
     def notices(self, inputs: list[Input], notices: list[str]) -> list[Row]:
@@ -63,21 +69,23 @@ class Diagnostic:
         title = paragraph(lead, finding.title, "bold", self._width, gutter + 4)
         return [*title, _place(finding.location, gutter)]
 
+    def _remark(self, label: str, text: str, gutter: int) -> list[Row]:
+        lead = [(f"{'':>{gutter}} = ", GUTTER_STYLE), (f"{label}: ", "bold")]
+        return paragraph(lead, text, "", self._width, gutter + 5)
+
     def in_full(self, finding: Finding) -> list[Row]:
         gutter = self._gutter(finding)
         bar: Row = [(f"{'':>{gutter}} |", GUTTER_STYLE)]
-
-        def remark(label: str, text: str) -> list[Row]:
-            lead = [(f"{'':>{gutter}} = ", GUTTER_STYLE), (f"{label}: ", "bold")]
-            return paragraph(lead, text, "", self._width, gutter + 5)
 
         rows = self._headline(finding, gutter)
         if excerpt := self.excerpt(finding):
             rows += [bar, *excerpt, bar]
         for label, text in remarks(finding, self._language, self._verbose):
-            rows += remark(label, text)
+            rows += self._remark(label, text, gutter)
         if self._verbose and finding.consequences:
-            rows += remark(self._say("note"), self._say("folded-shown", n=finding.folded))
+            rows += self._remark(
+                self._say("note"), self._say("folded-shown", n=finding.folded), gutter
+            )
             rows += self.consequences(finding)
         return rows
 
@@ -116,7 +124,7 @@ class Diagnostic:
         errors, style = report.errors, _STATUS_STYLES[report.status]
         rows = paragraph([], verdict(report, self._language), style, self._width, 2)
         if len(errors) > 1:  # the first may have scrolled away
-            first = self._say("start-with", title=errors[0].title)
+            first = self._say("start-with", title=scoped_title(errors[0]))
             rows += paragraph([], first, "bold", self._width, 2)
         return rows
 

@@ -4,7 +4,7 @@ from logscope.findings import Finding, Report
 from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import printable
-from logscope.render.prose import verdict
+from logscope.render.prose import scoped_title, verdict
 from logscope.render.terminal import WIDEST, as_text
 
 _MOST_OF_A_KIND = 10  # GitHub shows no more of one step's errors, or of its warnings
@@ -17,7 +17,7 @@ def to_annotations(report: Report, language: Language, verbose: bool) -> str:
     commands: dict[str, list[str]] = {"error": [], "warning": []}
     for finding in report.findings:
         message = as_text(diagnostic.in_full(finding)).rstrip()
-        properties = _file_of(finding) | {"title": finding.title}
+        properties = _file_of(finding) | {"title": scoped_title(finding)}
         commands[finding.severity].append(_command(finding.severity, properties, message))
     if report.status == "unread":
         why = "\n".join(map(printable, [verdict(report, language), *report.notices]))
@@ -35,6 +35,9 @@ def to_annotations(report: Report, language: Language, verbose: bool) -> str:
 
 
 def _file_of(finding: Finding) -> dict[str, str]:
+    if source := finding.source:
+        parts = {"file": source.file, "line": source.line, "col": source.column}
+        return {name: str(value) for name, value in parts.items() if value}
     file, line = finding.location
     if file in ("-", "<console>") or "!" in file:  # a pipe, a command, or a member of an archive
         return {}

@@ -7,7 +7,7 @@ from logscope.findings import Report
 from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import printable
-from logscope.render.prose import verdict
+from logscope.render.prose import scoped_title, verdict
 from logscope.render.terminal import WIDEST, as_text
 
 
@@ -23,8 +23,11 @@ def to_junit(report: Report, language: Language, verbose: bool) -> str:
         return _child(suite, "testcase", classname=f"logscope.{group}", name=name, time="0")
 
     for finding in report.errors:
-        failed = case(finding.category, finding.title)
-        failed.set("file", printable(finding.location.file))
+        failed = case(finding.category, scoped_title(finding))
+        place = finding.source or finding.location
+        failed.set("file", printable(place.file))
+        if place.line:
+            failed.set("line", str(place.line))
         failure = _child(failed, "failure", type=finding.id, message=finding.title)
         failure.text = as_text(diagnostic.in_full(finding))
     for entry in report.inputs:

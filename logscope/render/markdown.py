@@ -14,6 +14,7 @@ from logscope.render.diagnostic import Diagnostic
 from logscope.render.layout import Row, printable
 from logscope.render.prose import code_spans, place, remarks, verdict
 from logscope.render.terminal import WIDEST, as_text
+from logscope.render.why import why_rows
 
 _IN_FULL = 10
 _IN_BRIEF = 50
@@ -35,11 +36,13 @@ def _blocks(report: Report, language: Language, verbose: bool) -> Iterator[str]:
     if others := findings[in_full:]:
         yield f"### {say('reports.others', language)}"
         yield "\n".join(
-            f"- {_headline(finding, language)} ({_code(place(finding.location))})"
+            f"- {_headline(finding, language)} ({_where(finding)})"
             for finding in others[:_IN_BRIEF]
         )
         if len(others) > _IN_BRIEF:
             yield say("more-findings", language, n=len(others) - _IN_BRIEF)
+    if report.why:
+        yield _fenced(why_rows(report.why, language, WIDEST))
     about = [
         _item(say("not-read", language), f"{_code(one.file)} ({_prose(one.skipped)})", language)
         for one in report.inputs
@@ -66,6 +69,10 @@ def _in_full(finding: Finding, language: Language, verbose: bool) -> Iterator[st
 
 def _headline(finding: Finding, language: Language) -> str:
     return say(finding.severity, language) + say("reports.colon", language) + _prose(finding.title)
+
+
+def _where(finding: Finding) -> str:
+    return ", ".join(map(_code, [*finding.scope[-1:], place(finding.location)]))
 
 
 def _item(label: str, text: str, language: Language) -> str:

@@ -12,14 +12,21 @@ def place(location: Location) -> str:
     return f"{location.file}:{location.line}" if location.line else location.file
 
 
+def scoped_title(finding: Finding) -> str:
+    """For a place that shows a title alone."""
+    named = finding.scope and finding.scope[-1] not in finding.title
+    return f"{finding.scope[-1]}: {finding.title}" if named else finding.title
+
+
 def remarks(finding: Finding, language: Language, folded_listed: bool) -> list[tuple[str, str]]:
-    """The cause, the fixes, the notes and the confidence, each after its label."""
+    """The scope, the cause, the fixes, the notes and the confidence, each after its label."""
     counts = [say("repeats", language, n=finding.count)] if finding.count > 1 else []
     if finding.folded and not folded_listed:
         counts.append(say("folded", language, n=finding.folded))
     codes = finding.codes[:_CODES_SHOWN]
     codes_note = say("codes", language, n=len(codes), codes=", ".join(codes)) if codes else ""
     said = {
+        "in-scope": [" > ".join(finding.scope)],
         "cause": [finding.cause],
         "fix": finding.fixes,
         "note": [*finding.notes, say("comma", language).join(counts)],

@@ -4,11 +4,15 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import stringzilla
+
 from logscope.scan.blocks import cut_blocks
-from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
+from logscope.scan.joining import join_split_lines
+from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end, matcher_for
 from logscope.scan.watch import Watch
 
 _EDGE_BYTES = 8192
+_FIRST_WINDOW_BYTES, _LONGEST_TRIGGER = 1024, 256
 
 
 class Line(NamedTuple):
@@ -19,15 +23,19 @@ class Line(NamedTuple):
 
 
 class Lines:
-    """Yields each line that holds a trigger, and each up to `horizon`, which the reader moves."""
+    """Yields each line that holds a trigger, and each up to `horizon`, which the reader moves.
+
+    The reader may also name `more` triggers, which count in a console from the next line on.
+    """
 
     def __init__(
         self, scanner: Scanner, watch: Watch, chunks: Iterator[bytes], only_records: bool
     ) -> None:
         self._watch = watch
         self.horizon = 0
+        self.more: tuple[str, ...] = ()
         self.size = 0
-        self._blocks = scanner.scan(cut_blocks(chunks), only_records)
+        self._blocks = scanner.scan(join_split_lines(cut_blocks(chunks)), only_records)
         self._head = self._tail = b""
 
     def __iter__(self) -> Iterator[Line]:
@@ -36,13 +44,7 @@ class Lines:
             self._head = self._head or block.data[:_EDGE_BYTES]
             self._tail = self._tail[-_EDGE_BYTES:] + block.data[-_EDGE_BYTES:]
             self._watch.add(before, block)
-            number = end = 0
-            for hit_number, start, hit_end, repeats in block.hits:
-                if before + number < self.horizon:
-                    yield from self._follow(block, before + number, end, start - 1)
-                number, end = hit_number, hit_end
-                yield Line(before + number, _decode(block.data[start:end]), repeats)
-            yield from self._follow(block, before + number, end, len(block.data))
+            yield from self._walk(block, before)
             before += block.lines
             self.size += len(block.data)
         self._watch.end_file()
@@ -51,16 +53,44 @@ class Lines:
         """The text at the start and at the end of a stream that has been read."""
         return _decode(self._head), _decode(self._tail)
 
-    def _follow(self, block: Block, number: int, end: int, stop: int) -> Iterator[Line]:
-        if block.data[end : end + 1] != b"\n":
-            end = line_end(block.data, end)
-        while number < self.horizon and end < stop:
-            number, start, end = number + 1, end + 1, line_end(block.data, end + 1)
-            text = block.data[start:end]
-            # Another record is either quiet or counted as a repeat, unless every line is wanted.
-            if block.only_records and HEADER_MARK in text and self.horizon < sys.maxsize:
-                return
-            yield Line(number, _decode(text), 1, False)
+    def _walk(self, block: Block, before: int) -> Iterator[Line]:
+        data, sought = block.data, self.more
+        # A block that opens in the middle of a line has no line of its own until that one ends.
+        number, end = 0, 0 if data.startswith(b"\n") else line_end(data, 0)
+        at = -1  # where the next of `sought` is
+        for hit_number, start, hit_end, repeats in (*block.hits, (0, len(data) + 1, 0, 0)):
+            while end + 1 < start:
+                if before + number < self.horizon:
+                    number, first, end = number + 1, end + 1, line_end(data, end + 1)
+                    text = data[first:end]
+                    # Another record is quiet or counted as a repeat, unless every line is wanted.
+                    if block.only_records and HEADER_MARK in text and self.horizon < sys.maxsize:
+                        break
+                    yield Line(before + number, _decode(text), 1, False)
+                    continue
+                if at < end or sought is not self.more:
+                    sought = self.more
+                    at = sys.maxsize if block.only_records else _find(sought, data, end)
+                if at + 1 >= start:
+                    break
+                first = data.rfind(b"\n", 0, at + 1) + 1
+                number += stringzilla.count(data, b"\n", end, first)
+                end = line_end(data, at + 1)
+                yield Line(before + number, _decode(data[first:end]), 1, False)
+            if repeats:
+                number, end = hit_number, hit_end
+                yield Line(before + number, _decode(data[start:end]), repeats)
+
+
+def _find(triggers: tuple[str, ...], data: bytes, start: int) -> int:
+    """In growing windows, since what is sought may change long before the block ends."""
+    size = _FIRST_WINDOW_BYTES
+    while triggers and start < len(data):
+        part = data[start : start + size + _LONGEST_TRIGGER]
+        if found := matcher_for(triggers, True).find_matches_as_indexes(part):
+            return start + found[0][1]
+        start, size = start + size, size * 4
+    return sys.maxsize
 
 
 def _decode(data: bytes) -> str:

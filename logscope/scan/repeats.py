@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from io import BytesIO
 from itertools import groupby
 
 import stringzilla
@@ -13,8 +14,9 @@ PARSED_REPEATS = 8
 Hit = tuple[int, int, int, int]  # line number within the block, start, end, lines it stands for
 
 _ERROR = b"\n[ERROR] "
-_NUMBER_BYTES = b"0123456789abcdef"
+_HEX_NUMBER = re.compile(rb"0x[0-9a-fA-F]+")
 _MODULE_AND_PID = re.compile(rb"\n[^,\n]*")
+_RETURN_CODE = re.compile(rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b")
 
 
 def thin(data: bytes, hits: list[Hit]) -> Iterator[Hit]:
@@ -43,15 +45,27 @@ def whole_flood(data: bytes, lines: int) -> list[Hit]:
 
 def _kept(flood: bytes) -> list[tuple[int, int]]:
     """Which lines to parse, and how many each stands for."""
-    wordings = flood.translate(None, _NUMBER_BYTES).split(b"\n")[1:]
-    kinds = list(zip(_MODULE_AND_PID.findall(flood), wordings, strict=True))
-    totals, taken = Counter(kinds), Counter[tuple[bytes, bytes]]()
-    kept, remaining = [], len(kinds)
-    for index, kind in enumerate(kinds):
-        if taken[kind] < PARSED_REPEATS:
-            taken[kind] += 1
-            repeats = 1 if taken[kind] < PARSED_REPEATS else totals[kind] - PARSED_REPEATS + 1
-            kept.append((index, repeats))
-            if not (remaining := remaining - repeats):
-                break
-    return kept
+    wordings = _HEX_NUMBER.sub(b"", flood).translate(None, b"0123456789").split(b"\n")[1:]
+    writer = flood[: flood.find(b",") + 1]
+    alone = stringzilla.count(flood, writer) == len(wordings)
+    kinds: Sequence[Hashable] = (
+        wordings if alone else list(zip(_MODULE_AND_PID.findall(flood), wordings, strict=True))
+    )
+    totals, remaining = Counter(kinds), len(kinds)
+    coded: dict[Hashable, bool] = {}
+    taken: dict[Hashable, list[list[int]]] = {}
+    for index, (kind, line) in enumerate(zip(kinds, BytesIO(flood[1:]), strict=True)):
+        # A return code is the one number that makes a line another error.
+        code = coded.get(kind, True) and _RETURN_CODE.search(line)
+        coded.setdefault(kind, bool(code))
+        same = taken.setdefault((kind, code and code[1]) if coded[kind] else kind, [])
+        if len(same) < PARSED_REPEATS:
+            last = len(same) == PARSED_REPEATS - 1 and not coded[kind]
+            same.append([index, totals[kind] - len(same) if last else 1])
+            remaining -= same[-1][1]
+        elif coded[kind]:
+            same[-1][1] += 1
+            remaining -= 1
+        if not remaining:
+            break
+    return sorted((index, repeats) for same in taken.values() for index, repeats in same)

@@ -49,7 +49,7 @@ class Watched(NamedTuple):
     gates: tuple[str, ...] = ()  # of the triggers
 
     def marks_in(self, data: bytes) -> list[Mark]:
-        search = _matcher(self.triggers, len(data) >= _SMALL_BYTES)
+        search = matcher_for(self.triggers, len(data) >= _SMALL_BYTES)
         return [(self.triggers[n], at) for n, at, _ in search.find_matches_as_indexes(data)]
 
 
@@ -71,7 +71,7 @@ class Scanner:
         self._search_for = cache(self._build_search)
 
     def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
-        return _matcher((*self._triggers[only_records], *self._watched.gates), long_input)
+        return matcher_for((*self._triggers[only_records], *self._watched.gates), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -155,7 +155,7 @@ def line_end(data: bytes, at: int) -> int:
 
 
 @cache
-def _matcher(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
+def matcher_for(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
     return BytesAhoCorasick(
         [trigger.encode() for trigger in triggers],
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it

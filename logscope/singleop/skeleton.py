@@ -6,7 +6,6 @@ from typing import Any
 import tomli
 
 from logscope.errors import UsageError
-from logscope.knowledge.places import TABLES
 from logscope.knowledge.signatures import (
     Signature,
     Slot,
@@ -15,6 +14,7 @@ from logscope.knowledge.signatures import (
     spread,
 )
 from logscope.messages import Language, say
+from logscope.places import TABLES
 from logscope.singleop import writing
 from logscope.singleop.nodes import to_text
 from logscope.singleop.review import similar_ops

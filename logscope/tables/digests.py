@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from logscope.diagnose import Choice, Diagnosis, Reading
 from logscope.findings import Input
+from logscope.judge import Diagnosis, Reading
 from logscope.messages import Language
+from logscope.ranks.runs import Choice
 from logscope.sources.digest import Stored, digest_rows
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from logscope.diagnose.reading import scanner_for
 from logscope.errors import UsageError
+from logscope.judge.reading import scanner_for
 from logscope.knowledge import Library, Match, recognise
 from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser

@@ -1,0 +1,186 @@
+"""Group a log's errors into cascades: one process's unbroken errors within one scope."""
+
+from collections import deque
+from collections.abc import Hashable
+
+from logscope.candidates import Candidate, likeness
+from logscope.judge.repeats import Repeats
+from logscope.judge.roots import candidates_of
+from logscope.judge.survival import Progress, is_teardown
+from logscope.knowledge import Match, Rule
+from logscope.parse import Event
+from logscope.parse.times import SAME_BURST_SECONDS, seconds
+from logscope.structure import Scope
+
+_LONGEST_GAP_LINES = 40
+MOST_LINES = 1000
+# What follows a cascade can still excuse it, so the latest ones are kept whole.
+_MOST_UNSETTLED, _MOST_UNSETTLED_LINES = 4096, 20_000
+_LONGEST_SKIPPED = 4  # a skip excuses the few lines that led to it, never a long cascade
+
+
+class Cascade:
+    def __init__(self, first: Event, scope: Scope, after_finish: bool) -> None:
+        self.scope = scope
+        self.stream, self.pid = first.stream, first.pid
+        self.first_line, self.last = first.line, first
+        self.after_finish = after_finish  # its process had done its work
+        self.lines: dict[Hashable, Match] = {}
+        self.fatal = self.concluded = self.closed = self.has_cause = False
+        self.excuse = ""  # the phrase that says why it is only a warning
+        self.work_after = 0
+
+    def admits(self, event: Event) -> bool:
+        if self.closed or (event.opens and self.concluded):
+            return False
+        if event.time and self.last.time:
+            return abs(seconds(event.time) - seconds(self.last.time)) <= SAME_BURST_SECONDS
+        return event.line - self.last.line <= _LONGEST_GAP_LINES
+
+    def add(self, match: Match) -> bool:
+        """False if there is no room. Causes have their own, so that no flood crowds one out."""
+        self.last = event = match.event
+        self.pid = self.pid or event.pid
+        self.concluded |= event.kind == "exception" or bool(event.verdict)
+        self.fatal |= match.ends_process and event.stream == self.stream
+        self.has_cause |= match.role == "cause"
+        if known := self.lines.get(key := (likeness(match), event.level)):
+            known.count += match.count
+        elif len(self.lines) < MOST_LINES * (2 if match.role == "cause" else 1):
+            self.lines[key] = match
+        return key in self.lines
+
+
+class Cascades:
+    def __init__(self) -> None:
+        self.repeats = Repeats(by_writer=True)
+        self._unsettled: deque[Cascade] = deque()
+        self._lines = 0
+        # By scope, stream and pid. With no pid, or no stream, it is whichever wrote last.
+        self._open: dict[tuple[Scope, str, int | None], Cascade] = {}
+        self._progress = Progress()
+        self._finished: set[str] = set()
+
+    def add(self, match: Match, scope: Scope) -> None:
+        event = match.event
+        if not (cascade := self._find(event, scope)):
+            if match.role == "detail":
+                return
+            after_finish = not self._finished.isdisjoint(("", event.stream))
+            self._unsettled.append(cascade := Cascade(event, scope, after_finish))
+            self._progress.expect(cascade)
+        size = len(cascade.lines)
+        self.repeats.overflow += not cascade.add(match)
+        self._lines += len(cascade.lines) - size
+        for key in _keys(cascade):
+            self._open[key] = cascade
+        while len(self._unsettled) > _MOST_UNSETTLED or self._lines > _MOST_UNSETTLED_LINES:
+            self._settle(self._unsettled.popleft())
+
+    def extend(self, event: Event, scope: Scope) -> None:
+        """A line that is no error itself: a traceback's frame, or the rest of a message."""
+        if cascade := self._find(event, scope):
+            if event.continues:
+                cascade.last = event
+            elif cascade.lines:
+                next(reversed(cascade.lines.values())).details.append(event)
+
+    def warn(self, match: Match, scope: Scope) -> None:
+        """A line that a rule knows to be harmless, or to say that an error was skipped."""
+        skipped = self._find(match.event, scope) if match.role == "recovery" else None
+        if skipped and match.rule and _may_skip(match.rule, skipped):
+            skipped.closed, skipped.excuse = True, "survived"
+        else:
+            skipped = None
+        if match.has_text:
+            warning = Candidate(match, scope)
+            warning.severity = "warning"
+            if skipped:
+                warning.support = list(skipped.lines.values())
+                self._lines -= len(skipped.lines)
+                skipped.lines = {}
+            self.repeats.add([warning])
+
+    def cover(self, scope: Scope, line: Event, program: str) -> None:
+        assert scope.parent
+        below = line.line
+        for cascade in reversed(self._unsettled):
+            if below - cascade.last.line > _LONGEST_GAP_LINES:
+                break
+            inner = [one for one in cascade.scope.chain() if one.parent is scope.parent]
+            if inner and inner[0].covering and line.line - cascade.last.line > 1:
+                break  # an earlier verdict has spoken for it
+            own = cascade.stream.startswith(scope.stream) and not cascade.work_after
+            if not own or (program and not cascade.last.program.startswith(program.lower())):
+                continue
+            if cascade.scope is scope.parent:
+                cascade.scope, cascade.closed = scope, True
+            elif inner and inner[0] is not scope:
+                inner[0].parent = scope
+            below = cascade.first_line
+
+    def work(self, scope: Scope, line: Event, count: str, any_process: bool) -> tuple[bool, bool]:
+        return self._progress.see(scope, line, count, any_process)
+
+    def finish(self, stream: str, finished: bool) -> None:
+        if finished:
+            self._finished.add(stream)
+            self._progress.finish()
+        else:
+            self._finished -= {"", stream}
+
+    def exit(self, stream: str) -> None:
+        """What it prints now is noise, unless there is nothing else to tell of the run."""
+        if self._unsettled:
+            self._unsettled[-1].closed = True
+        if self._unsettled or self._progress.has_advanced:
+            self._finished.add(stream)
+
+    def end(self) -> None:
+        while self._unsettled:
+            self._settle(self._unsettled.popleft())
+
+    def _find(self, event: Event, scope: Scope) -> Cascade | None:
+        cascade = self._open.get((scope, event.stream, event.pid))
+        if not cascade and event.pid:
+            cascade = self._open.get((scope, event.stream, None))
+            cascade = None if cascade and cascade.pid else cascade
+        latest = self._unsettled[-1] if self._unsettled else None
+        # atc prints its report below its verdict, which has closed the scope.
+        reporting = latest and latest.scope.outcome == "failed" and latest.scope.kind == "command"
+        if latest and reporting and (event.kind == "report" or event.continues) and latest.fatal:
+            same = latest.stream == event.stream and latest.scope.parent is scope
+            cascade = latest if same and latest.admits(event) else cascade
+        return cascade if cascade and cascade.admits(event) else None
+
+    def _settle(self, cascade: Cascade) -> None:
+        cascade.closed = True
+        self._lines -= len(cascade.lines)
+        if len(self._open) > 4 * _MOST_UNSETTLED:
+            self._open = {key: one for key, one in self._open.items() if not one.closed}
+        candidates = candidates_of(list(cascade.lines.values()), cascade.scope)
+        teardown = cascade.after_finish and is_teardown(candidates, cascade)
+        cascade.lines = {}
+        for candidate in candidates:
+            candidate.writer = cascade.last.file, cascade.stream, cascade.pid
+            candidate.fatal = cascade.fatal
+            candidate.first_line, candidate.last_line = cascade.first_line, cascade.last.line
+            candidate.context += ("work-followed",) * bool(cascade.work_after)
+            if cascade.excuse:
+                candidate.demote(cascade.excuse)
+            elif teardown:
+                candidate.demote("teardown")
+        self.repeats.add(candidates)
+
+
+def _keys(cascade: Cascade) -> set[tuple[Scope, str, int | None]]:
+    scope = cascade.scope
+    return {(scope, cascade.stream, cascade.pid), (scope, cascade.stream, None), (scope, "", None)}
+
+
+def _may_skip(recovery: Rule, cascade: Cascade) -> bool:
+    """A rule may name the errors that it speaks for. Otherwise it takes a few, none fatal."""
+    if recovery.clears:
+        rules = (match.rule for match in cascade.lines.values() if match.rule)
+        return any(rule.is_among(recovery.clears) for rule in rules)
+    return len(cascade.lines) <= _LONGEST_SKIPPED and (recovery.own or not cascade.fatal)

@@ -1,0 +1,147 @@
+"""What can be said for or against a line as the cause. messages/why.toml words each feature.
+
+Each has a prior weight. Fitting starts from it and keeps its sign.
+"""
+
+from collections import defaultdict
+
+from logscope.candidates import Candidate, Features
+from logscope.knowledge import Match, Rule
+from logscope.knowledge.matches import agree
+from logscope.structure import Scope
+
+PRIORS = {
+    # Of the line
+    "known-cause": 3, "weak-cause": 1, "sure-rule": 1, "symptom": 1, "code-names-cause": 1,
+    "return-code": 1, "reason": 2, "exception": 1, "uncaught": 1, "report": 1, "compiler-error": 1,
+    "passes-on": -2, "after-effect": -1, "traceback-start": -2, "unconfirmed": -2,
+    "only-waited": -2, "assertion": -1, "verdict": -1,
+    # Of its place in its cascade
+    "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
+    "wraps-report": -2, "after-symptom": -2, "later-compiler-error": -3,
+    # Of the cascade's place in the run
+    "in-failed-scope": 4, "ended-process": 1, "first-failure": 1, "after-fatal": -1,
+    "work-followed": -2, "process-went-on": -2, "script-went-on": -1, "missing-output": -5,
+    "device-log": -6,
+}  # fmt: skip
+_REPORT_LINES = 8  # from a message to the report or known line that it only introduces
+
+
+def line_features(lines: list[Match]) -> list[Features]:
+    """For each line of one cascade."""
+    causes: defaultdict[Rule, list[Match]] = defaultdict(list)
+    for match in lines:
+        if match.rule and match.has_text:
+            causes[match.rule].append(match)
+    reports = [
+        match.event.line
+        for match in lines
+        if match.event.kind == "report" or (match.event.detail and match.rule)
+    ][:_REPORT_LINES]
+    categories: set[str] = set()
+    said = reasoned = symptom_above = compiled = False
+    features = []
+    for match in lines:
+        event, rule, cause = match.event, match.rule, match.role == "cause"
+        weak = rule and rule.follows_anything
+        is_symptom = match.role == "wrapper" and match.has_text
+        telling = match.proves_failure and not match.passes_on
+        reason = telling and ((cause and not weak) or match.gives_reason)
+        compiler = event.kind == "diagnostic"
+        present = {
+            "known-cause": cause and not weak,
+            "weak-cause": cause and weak,
+            "sure-rule": cause and not weak and rule and rule.confidence == "high",
+            "symptom": is_symptom,
+            "code-names-cause": not cause and match.code_names_cause,
+            "return-code": match.entry and match.entry.category and not cause,
+            "reason": match.gives_reason or (cause and not weak),
+            "exception": event.kind == "exception" and reason,
+            "uncaught": event.uncaught and reason,
+            "report": event.kind == "report" and reason,
+            "compiler-error": compiler,
+            "passes-on": match.passes_on,
+            "after-effect": match.role == "after-effect" and not match.has_text,
+            "traceback-start": event.opens,
+            "unconfirmed": not match.proves_failure,
+            "assertion": event.kind == "exception" and event.message.lower().startswith("assert"),
+            "only-waited": rule and (rule.waits or rule.category == "timeout"),
+            "verdict": event.verdict,
+            "first-in-cascade": telling and not said,
+            "first-reason": reason and not reasoned,
+            "deeper-cause": rule and is_explained(match, causes),
+            "restates": cause and rule and rule.category in categories,
+            "wraps-report": not rule
+            and not event.from_cann
+            and any(0 < n - event.line <= _REPORT_LINES for n in reports),
+            "after-symptom": symptom_above and not cause,
+            "later-compiler-error": compiler and compiled,
+        }
+        features.append(tuple(name for name, value in present.items() if value))
+        said, reasoned, compiled = said or telling, reasoned or reason, compiled or compiler
+        if rule and cause and not (weak or present["deeper-cause"]):
+            categories.add(rule.category)
+        # CANN logs from the inside out, but lifts a report's head above the entries before it.
+        symptom_above |= is_symptom and event.from_cann and match.code[:1] != "E"
+    return features
+
+
+def is_explained(match: Match, by_rule: dict[Rule, list[Match]]) -> bool:
+    """Whether one of those lines has a rule that this one's names as a deeper cause."""
+    rule = match.rule
+    return any(
+        other.category != rule.category or agree(match.facts, deeper.facts)
+        for other, found in by_rule.items()
+        if rule and rule.explained_by and rule.yields_to(other)
+        for deeper in found
+    )
+
+
+def _misses_a_file(match: Match) -> bool:
+    """A missing file is often the output of a step that failed earlier."""
+    known = match.rule if match.role == "cause" else match.entry
+    return bool(known and known.category == "file-access")
+
+
+def add_run_features(candidates: list[Candidate]) -> None:
+    """The candidates are those that no verdict excuses, in the order in which they happened."""
+    failed = {one for c in candidates for one in c.scope.chain() if one.outcome == "failed"}
+    innermost = failed - {outer for one in failed for outer in list(one.chain())[1:]}
+    causes: defaultdict[Rule, list[Match]] = defaultdict(list)
+    last_fatal: dict[tuple[str, Scope], int] = {}  # by stream and scope, where one last began
+    last_failure: dict[str, Candidate] = {}  # by file
+    for candidate in candidates:
+        event = candidate.root.event
+        if candidate.root.rule and candidate.is_known_cause:
+            causes[candidate.root.rule].append(candidate.root)
+        if candidate.severity == "error":
+            last_failure[event.file] = candidate
+        if candidate.fatal and not candidate.is_echo:
+            last_fatal[event.stream, candidate.scope] = event.line
+    first: tuple[str, int] | None = None
+    fatal_ends: dict[str, int] = {}  # by file, where the first fatal cascade ends
+    for candidate in candidates:
+        event, scope = candidate.root.event, candidate.scope
+        in_failed = not innermost.isdisjoint(scope.chain())
+        later = last_failure.get(event.file, candidate).scope
+        telling = candidate.severity == "error" and not (candidate.is_echo or candidate.from_device)
+        if telling and not first and (in_failed or not innermost):
+            first = event.file, candidate.first_line
+        after_fatal = event.line > fatal_ends.get(event.file, event.line)
+        present = {
+            "in-failed-scope": in_failed,
+            "ended-process": candidate.fatal,
+            "first-failure": first == (event.file, candidate.first_line),
+            "process-went-on": not candidate.fatal
+            and last_fatal.get((event.stream, scope), 0) > candidate.last_line,
+            "script-went-on": not in_failed and later.type and not scope.is_within(later),
+            "after-fatal": after_fatal,
+            "missing-output": after_fatal and _misses_a_file(candidate.root),
+            "deeper-cause": "deeper-cause" not in candidate.features
+            and is_explained(candidate.root, causes),
+            "device-log": candidate.from_device,
+        }
+        kept = [name for name in candidate.context if name not in present]
+        candidate.context = (*kept, *(name for name, value in present.items() if value))
+        if candidate.fatal and telling and "work-followed" not in kept:
+            fatal_ends.setdefault(event.file, candidate.last_line)

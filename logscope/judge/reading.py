@@ -1,0 +1,82 @@
+"""Read sources one by one, keeping only what a conclusion needs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from logscope.candidates import Candidate
+from logscope.judge.kernels import KernelDumps
+from logscope.judge.walk import Walk
+from logscope.knowledge import Library
+from logscope.knowledge.catalogue import catalogue
+from logscope.opmatch.oplog import OpLog
+from logscope.parse import RECORD_TRIGGERS, TRIGGERS
+from logscope.parse.records import time_span
+from logscope.ranks.identities import RankIdentities
+from logscope.ranks.processes import Span
+from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
+from logscope.sources import Source
+from logscope.structure.triggers import constant_triggers
+
+_WATCHED = Watched(
+    (*OpLog.triggers, *RankIdentities.triggers, *KernelDumps.triggers),
+    (*OpLog.gates, *RankIdentities.gates, *KernelDumps.gates),
+)
+
+
+@lru_cache(maxsize=4)
+def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = False) -> Scanner:
+    return Scanner(
+        (
+            *TRIGGERS,
+            *library.scan_triggers,
+            *constant_triggers(library.scope_types),
+            *catalogue().triggers,
+            *more,
+        ),
+        (*RECORD_TRIGGERS, *library.record_triggers, *more),
+        Watched() if exact else _WATCHED,
+        exact,
+    )
+
+
+class Reading:
+    def __init__(self, library: Library, every_call: bool = False, keep: bool = False) -> None:
+        """With `keep`, each line that was looked at is kept, which is what a digest holds."""
+        self.library = library
+        self._candidates: defaultdict[str, list[Candidate]] = defaultdict(list)
+        self.spans: dict[str, Span] = {}
+        self.named: set[str] = set()
+        self.overflow = 0
+        self.kept: defaultdict[str, Kept] = defaultdict(dict)
+        self.op_log, self.rank_identities, self.kernels = (
+            OpLog(every_call),
+            RankIdentities(),
+            KernelDumps(),
+        )
+        self._keep = keep
+        self._watch = Watch(self.op_log, self.rank_identities, self.kernels)
+
+    def candidates_in(self, files: Iterable[str]) -> list[Candidate]:
+        return [candidate for file in files for candidate in self._candidates.get(file, ())]
+
+    def read(self, source: Source) -> None:
+        name, stored, walk = source.name, source.stored, Walk(source.name, self.library)
+        kept = self.kept[name] if self._keep else None
+        self._watch.begin_file(name, kept)
+        lines: Lines | StoredLines
+        if stored:
+            lines = StoredLines(self._watch, stored.lines)
+        else:
+            lines = Lines(
+                scanner_for(self.library), self._watch, source.chunks, walk.parser.only_records
+            )
+        if candidates := walk.read(lines, kept):
+            self._candidates[name] += candidates
+        self.overflow += walk.overflow
+        if isinstance(lines, Lines):
+            self.spans[name] = Span(name, lines.size, *time_span(*lines.edges()))
+        elif stored:
+            self.spans[name] = Span(name, stored.size, stored.first, stored.last)
+        if source.named:
+            self.named.add(name)

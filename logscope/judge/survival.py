@@ -1,0 +1,76 @@
+"""With no verdict: whether a process outlived its error, or had done its work before it."""
+
+import re
+from collections import deque
+from typing import TYPE_CHECKING
+
+from logscope.candidates import Candidate
+from logscope.parse import Event
+from logscope.structure import Scope
+
+if TYPE_CHECKING:
+    from logscope.judge.cascades import Cascade
+
+_MOST_SHAPES, _MOST_WAITING = 1000, 256
+_DOUBT = 2  # more lines of work that it takes, for each reason to doubt them
+_NOT_WORDS = re.compile(r"[\W\d_]+")
+_CLEANING_UP = (
+    r"(?i)destroy|destruct|finali[sz]|deinit|releas|unload|reset ?device|shut ?down|clean ?up"
+    r"|not in (?:the )?current c|ctx is null|context null"
+)
+
+
+class Progress:
+    """Follows the lines that show work being done: training steps, and requests served."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[tuple[str, str], tuple[int, str]] = {}  # first line, and latest count
+        self.has_advanced = False
+        self._waiting: deque[Cascade] = deque(maxlen=_MOST_WAITING)
+
+    def expect(self, cascade: "Cascade") -> None:
+        self._waiting.append(cascade)
+
+    def see(self, scope: Scope, line: Event, count: str, any_process: bool) -> tuple[bool, bool]:
+        """Whether it is new work, and whether an error still waits to be outlived."""
+        shape = line.stream, _NOT_WORDS.sub("", count)[:40]
+        if len(self._shapes) >= _MOST_SHAPES:
+            del self._shapes[next(reversed(self._shapes))]
+        since, before = self._shapes.get(shape, (line.line, None))
+        self._shapes[shape] = since, count
+        advanced = not count or before not in (None, count)
+        self.has_advanced |= advanced
+        for cascade in self._waiting if advanced else ():
+            same_process = cascade.stream == line.stream
+            if not (same_process or any_process):
+                continue
+            if scope.is_within(cascade.scope) and scope.kind == cascade.scope.kind:
+                doubts = (since > cascade.first_line) + cascade.has_cause + (not same_process)
+                cascade.work_after += 1
+                cascade.closed = True
+                # Buffered output can land below the traceback that ended its process.
+                if cascade.work_after > _DOUBT * min(doubts, 2) and not cascade.fatal:
+                    cascade.excuse = "outlived"
+        waiting = [one for one in self._waiting if _is_undecided(one)]
+        self._waiting = deque(waiting, _MOST_WAITING)
+        return advanced, bool(waiting)
+
+    def finish(self) -> None:
+        """An orderly end, after some work, settles the doubt."""
+        for cascade in self._waiting:
+            if cascade.work_after and not cascade.fatal:
+                cascade.excuse = "outlived"
+
+
+def _is_undecided(cascade: "Cascade") -> bool:
+    return not (cascade.excuse or cascade.scope.closed or (cascade.fatal and cascade.work_after))
+
+
+def is_teardown(candidates: list[Candidate], cascade: "Cascade") -> bool:
+    """Whether it is only the noise that a process and its helpers make as they exit."""
+    if all(one.root.rule and one.root.rule.teardown for one in candidates):
+        return True
+    if cascade.fatal or any(c.is_known_cause and c.category != "api-misuse" for c in candidates):
+        return False
+    events = (match.event for match in cascade.lines.values())
+    return any(re.search(_CLEANING_UP, f"{event.origin} {event.message}") for event in events)

@@ -1,0 +1,110 @@
+"""Walk one source: its lines become events, each in its scope, and those become candidates."""
+
+import re
+
+from logscope.candidates import Candidate
+from logscope.judge.cascades import Cascades
+from logscope.judge.ranking import apply_verdicts
+from logscope.knowledge import Library, Match, recognise
+from logscope.parse import NEIGHBOURS, Event, Parser, parse_alone
+from logscope.parse.unwrap import LONGEST_LINE
+from logscope.scan import Kept, Line, Lines, StoredLines
+from logscope.structure import Scope, Tracker
+
+_CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
+_MOST_FAILING_PIECES = 32  # of one endless line
+_MOST_DULL_LINES = 10_000
+_LONGEST_DULL_LINE = 1000
+_MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
+
+
+class Walk:
+    def __init__(self, file: str, library: Library) -> None:
+        self._library = library
+        self._cascades = Cascades()
+        self._tracker = Tracker(library.scope_types, self._cascades)
+        self.parser = Parser(file, self._tracker.screen)
+
+    @property
+    def overflow(self) -> int:
+        return self._cascades.repeats.overflow
+
+    def read(self, lines: Lines | StoredLines, kept: Kept | None) -> list[Candidate]:
+        tracker = self._tracker
+        # A console prints the same harmless line over and over, with only the time changed.
+        dull: set[str] = set()
+        triggers = tracker.triggers
+        lines.more = triggers.more
+        for line in lines:
+            if not (line.hit or self._may_matter(line)):
+                continue
+            stands_alone = line.number > lines.horizon and len(line.text) <= _LONGEST_DULL_LINE
+            wording = _CLOCK.sub(":", line.text) if stands_alone else ""
+            if stands_alone and wording in dull:
+                continue
+            if self._read_line(line, lines) or tracker.marked == line.number or not stands_alone:
+                if kept is not None:
+                    kept[line.number] = line.text, line.repeats
+            else:
+                dull.add(wording)
+            if tracker.triggers is not triggers or len(dull) > _MOST_DULL_LINES:
+                triggers, lines.more = tracker.triggers, tracker.triggers.more
+                dull.clear()
+        self._cascades.end()
+        self._warn_of_missing_verdicts()
+        return apply_verdicts(self._cascades.repeats.candidates)
+
+    def _may_matter(self, line: Line) -> bool:
+        """A neighbour matters inside a report or a traceback, or if it holds a trigger."""
+        return bool(
+            self.parser.awaits(line.number)
+            or self._tracker.triggers.numbers_in(line.text)
+            or self._library.triggered_by(line.text)
+        )
+
+    def _read_line(self, line: Line, lines: Lines | StoredLines) -> bool:
+        """Whether the line meant anything."""
+        meant, pieces = False, 0
+        for event in self.parser.parse(line):
+            match = recognise(event, self._library)
+            if match or event.continues or event.detail:
+                self._take(event, match)
+            if event.continues or (match and match.role not in ("harmless", "detail")):
+                lines.horizon = line.number + NEIGHBOURS
+            silenced = match and match.role == "harmless" and not match.has_text
+            meant |= event.continues or bool(match and not silenced)
+            pieces += bool(match and len(event.text) == LONGEST_LINE and match.proves_failure)
+            if pieces >= _MOST_FAILING_PIECES:
+                self._cascades.repeats.overflow += 1
+                break
+        return meant
+
+    def _take(self, event: Event, match: Match | None) -> None:
+        tracker, cascades = self._tracker, self._cascades
+        scope, role = tracker.scope_of(event), match.role if match else ""
+        if event.stream and tracker.is_label(event.stream):  # or it would pass for a rank
+            event = event._replace(stream=f"#{event.stream}")
+        if not match:
+            cascades.extend(event, scope)
+            return
+        match.event = event
+        if role in _MARKS and not event.verdict:
+            scope = tracker.mark(_MARKS[role], event, match.facts.get("program", ""))
+        if role in ("recovery", "harmless"):
+            cascades.warn(match, scope)
+        elif role not in ("start", "success"):
+            cascades.add(match, scope)
+            if match.proves_failure:
+                tracker.resume()
+
+    def _warn_of_missing_verdicts(self) -> None:
+        """In the words of the rule for the opening line, unless an error shows how it ended."""
+        failed = {c.scope for c in self._cascades.repeats.candidates if c.severity == "error"}
+        for scope in self._tracker.awaited:
+            if scope not in failed and (match := self._opening(scope)):
+                self._cascades.warn(match, scope)
+
+    def _opening(self, scope: Scope) -> Match | None:
+        line = scope.opener
+        events = parse_alone(line.file, line.line, line.text) if line else ()
+        return next(filter(None, (recognise(event, self._library) for event in events)), None)

@@ -1,0 +1,25 @@
+"""The kinds of failure. messages/categories.toml has their names and general advice."""
+
+CATEGORIES = (
+    "op-unsupported",
+    "shape",
+    "op-compile",
+    "op-argument",
+    "op-model-mismatch",
+    "op-description",
+    "tool-option",
+    "model-file",
+    "file-access",
+    "environment",
+    "version-mismatch",
+    "device-memory",
+    "host-resource",
+    "device-access",
+    "kernel-fault",
+    "hardware",
+    "collective",
+    "timeout",
+    "api-misuse",
+    "outside-ascend",
+    "unknown",
+)

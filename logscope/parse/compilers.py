@@ -1,0 +1,39 @@
+"""Diagnostics of compilers, linkers and build tools: a place, a severity and a message."""
+
+import re
+
+from logscope.parse.events import Event
+
+_DIAGNOSTIC = re.compile(
+    r"(?:(?P<place>[^\s:]+\.\w{1,4}:\d+(?::\d+)?)"  # gcc, clang, bisheng
+    r"|loc\((?:[^()]|\([^()]*\))*?\"(?P<file>[^\"]+)\"(?P<at>:\d+:\d+)\)+)"  # MLIR
+    r"[:：] ?(?:fatal |致命)?(?:error|错误)[:：] ?\S"
+    r"|(?:\S*/)?(?:[\w-]+-)?ld(?:\.\w+)?: error: \S|.{0,300}: undefined reference to "
+)
+# These give only the place; the message is on the lines below.
+_HEADING = re.compile(
+    r"CMake Error(?: at (?P<place>\S+:\d+) \(\w+\)| in \S+)?:$"
+    r"|(?:(?P<test>\S+:\d+)|unknown file): Failure$"
+)
+_CONTEXT = re.compile(
+    r"In file included from | {4,}from \S+:\d+|\S+:\d+(?::\d+)?: +(?:note: |required (?:from|by) )"
+    r"|\S+: In (?:member |static |lambda )*(?:function|instantiation|constructor|substitution)"
+    r"|(?:\d+ )?\||[\s~]*\^[\s~^]*$|>>> "
+)
+
+TRIGGERS = (": Failure",)
+
+
+def read_diagnostic(line: Event) -> Event | None:
+    if heading := _HEADING.match(line.message):
+        place = heading["place"] or heading["test"] or ""
+        return line._replace(kind="heading", level="error", origin=place)
+    if found := _DIAGNOSTIC.match(line.message):
+        place = found["place"] or (found["file"] or "") + (found["at"] or "")
+        return line._replace(kind="diagnostic", level="error", origin=place)
+    return None
+
+
+def is_context(message: str) -> bool:
+    """Whether it is a note, an include chain or a marker around a diagnostic."""
+    return bool(_CONTEXT.match(message))

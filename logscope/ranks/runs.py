@@ -1,0 +1,92 @@
+"""Group processes into runs, and choose among them. CANN never cleans up after a process."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from logscope.parse.times import seconds
+from logscope.ranks.identities import is_unique
+from logscope.ranks.processes import SLACK_SECONDS, Process, Seat, Span
+from logscope.ranks.timeouts import DEFAULT_TIMEOUTS
+
+# A log that CANN did not name may keep another clock, or another zone.
+_STRAY_SECONDS = 24 * 3600
+
+
+class Run:
+    def __init__(self) -> None:
+        self.processes: list[Process] = []
+        self.files: set[str] = set()
+        self.first = self.last = ""
+
+    def add(self, files: Collection[str], first: str, last: str) -> None:
+        self.files.update(files)
+        self.first, self.last = min(self.first or first, first), max(self.last, last)
+
+    def take(self, other: "Run") -> None:
+        self.processes += other.processes
+        self.add(other.files, other.first, other.last)
+
+    @property
+    def seats(self) -> set[Seat]:
+        return {seat for process in self.processes for seat in process.seats}
+
+    @property
+    def pids(self) -> list[int]:
+        return sorted({process.pid for process in self.processes if process.pid})
+
+
+class Choice(NamedTuple):
+    """Which runs to diagnose; by default the newest."""
+
+    all_runs: bool = False
+    pids: Collection[int] = ()
+    since: str = ""
+    as_one: bool = False  # the input is one run, whatever its times say
+
+    def among(self, runs: list[Run]) -> list[Run]:
+        if not (self.all_runs or self.pids or self.since):
+            return runs[:1]
+        recent = (run for run in runs if run.last >= self.since)
+        return [run for run in recent if not self.pids or set(self.pids) & set(run.pids)]
+
+
+def split_runs(processes: list[Process], loose: list[Span]) -> list[Run]:
+    """Newest first. Processes belong together if they overlap in time or share a communicator."""
+    runs: list[Run] = []
+    for process in sorted((p for p in processes if p.first), key=lambda p: p.alive_from):
+        if not runs or process.alive_from > seconds(runs[-1].last) + SLACK_SECONDS:
+            runs.append(Run())
+        runs[-1].processes.append(process)
+        runs[-1].add(process.files, process.first, process.last)
+    runs = _join(runs)
+    runs.sort(key=lambda run: run.last, reverse=True)
+    for span in loose if runs else ():
+        if span.last and seconds(span.last) + _STRAY_SECONDS < seconds(runs[0].first):
+            overlapping = (r for r in runs if r.first <= span.last and span.first <= r.last)
+            if not (run := next(overlapping, None)):
+                runs.append(run := Run())
+            run.add([span.file], span.first, span.last)
+    return sorted(runs, key=lambda run: run.last, reverse=True)
+
+
+def _join(runs: list[Run]) -> list[Run]:
+    joined: list[tuple[Run, set[str]]] = []
+    for run in runs:
+        if joined and _are_parts_of_one_job(joined[-1][0], run):
+            run.take(joined.pop()[0])
+        names = {name for name, _, _ in run.seats if is_unique(name)}
+        for other, others in [pair for pair in joined if pair[1] & names] if names else ():
+            joined.remove((other, others))
+            run.take(other)
+            names |= others
+        joined.append((run, names))
+    return [run for run, _ in joined]
+
+
+def _are_parts_of_one_job(earlier: Run, later: Run) -> bool:
+    """A communicator's name may recur in every job, but then so do its ranks."""
+    groups = [{(name, size) for name, _, size in run.seats if size} for run in (earlier, later)]
+    roots = [{process.root for process in run.processes} for run in (earlier, later)]
+    longest_gap = DEFAULT_TIMEOUTS["EXEC"] if roots[0] & roots[1] else _STRAY_SECONDS
+    near = seconds(later.first) - seconds(earlier.last) <= longest_gap
+    return near and bool(groups[0] & groups[1]) and earlier.seats.isdisjoint(later.seats)

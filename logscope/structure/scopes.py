@@ -1,0 +1,86 @@
+"""One job, step, run, test, command or attempt in a log."""
+
+from collections.abc import Iterator
+
+from logscope.parse import Event
+from logscope.structure.types import ScopeType
+
+CLEARING = ("quoted", "passed", "skipped", "tolerated", "retried")
+_MOST_NAMED = 10_000
+
+
+class Scope:
+    def __init__(
+        self, type: ScopeType | None = None, parent: "Scope | None" = None, stream: str = ""
+    ) -> None:
+        """With no type, it is a whole file, or the part of one after a job's verdict."""
+        self.type = type
+        self.parent = parent
+        self.stream = stream
+        self.name = ""
+        self.outcome = type.outcome if type else ""
+        self.closed = False
+        self.opener: Event | None = None
+        self.place = ""  # file:line in the user's source
+        self.unanswered = 1  # starts without a verdict, where they may overlap
+        self.last: Scope | None = None  # its latest child of a type that runs in sequence
+        self.previous: Scope | None = None  # the sibling that ran before it
+        self.has_failed_child = False
+        self.covering = False  # a verdict with no opening line made it
+        self.judged_by: set[str] = set()
+        self._named: dict[tuple[str, str], list[Scope]] = {}
+
+    @property
+    def kind(self) -> str:
+        return self.type.kind if self.type else ""
+
+    def chain(self) -> Iterator["Scope"]:
+        """It, and then those around it."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def is_within(self, other: "Scope") -> bool:
+        return other in self.chain()
+
+    def nearest(self, kind: str) -> "Scope | None":
+        return next((scope for scope in self.chain() if scope.kind == kind), None)
+
+    def cleared_by(self, fatal: bool) -> "Scope | None":
+        """The scope whose verdict excuses an error here. Merely completing excuses no crash."""
+        outcomes = CLEARING if fatal else (*CLEARING, "completed")
+        clearing = [scope for scope in self.chain() if scope.outcome in outcomes]
+        return min(clearing, key=lambda scope: scope.outcome != "quoted", default=None)
+
+    def register(self) -> None:
+        """So that a verdict further on can find it by name."""
+        assert self.parent
+        assert self.type
+        named = self.parent._owner()._named
+        if len(named) >= _MOST_NAMED:
+            del named[next(iter(named))]
+        same = named.setdefault(_key(self.type, self.name), [])
+        same[:] = [*(scope for scope in same[-16:] if scope.outcome not in CLEARING), self]
+
+    def find_named(self, type: ScopeType, name: str) -> list["Scope"]:
+        """Those of the same run that `name` can mean, and that have not been cleared."""
+        return [
+            scope
+            for scope in self._owner()._named.get(_key(type, name), ())
+            if scope.outcome not in CLEARING
+            and (scope.name == name or "::" not in name or "::" not in scope.name)
+        ]
+
+    def _owner(self) -> "Scope":
+        return next(scope for scope in self.chain() if scope.kind == "run" or not scope.parent)
+
+
+def short_name(name: str) -> str:
+    """pytest calls `a.py::Suite::test` just `Suite.test` in its reports."""
+    return name.partition("::")[2].replace("::", ".") or name
+
+
+def _key(type: ScopeType, name: str) -> tuple[str, str]:
+    """A test's live output, its report and its summary line are of different types."""
+    return ("", short_name(name)) if type.kind == "test" else (type.id, name)

@@ -1,0 +1,336 @@
+"""Follow one log from top to bottom: open its scopes, and give each its verdict."""
+
+from collections import Counter
+from typing import Protocol
+
+from logscope.parse import Event
+from logscope.parse.prefixes import message_starts, read_prefix
+from logscope.structure.scopes import Scope
+from logscope.structure.tree import OpenScopes
+from logscope.structure.triggers import MOST_FREQUENT_LINES, triggers_for
+from logscope.structure.types import VERDICTS, Found, ScopeType
+
+_IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
+_MOST_AWAITED = 500
+
+
+class Listener(Protocol):
+    def cover(self, scope: Scope, line: Event, program: str) -> None:
+        """Move the errors just above the line, or those of one program, into the scope."""
+
+    def work(self, scope: Scope, line: Event, count: str, any_process: bool) -> tuple[bool, bool]:
+        """Whether the work has advanced, and whether an error still waits to be outlived."""
+
+    def finish(self, stream: str, finished: bool) -> None:
+        """The stream's process has done its work, or has taken up more."""
+
+    def exit(self, stream: str) -> None:
+        """The stream's process is exiting, whether or not it has done its work."""
+
+
+class Tracker:
+    def __init__(self, types: tuple[ScopeType, ...], listener: Listener) -> None:
+        self.marked = 0  # the last line that was a scope's own
+        self.awaited: dict[Scope, None] = {}  # those that must have a verdict, and have none
+        self._types = types
+        self._listener = listener
+        self._open = OpenScopes()
+        self._open_ids: frozenset[str] = frozenset()
+        self._frequent: Counter[str] = Counter()
+        self._paused: frozenset[str] = frozenset()
+        self._repeating: set[str] = set()
+        self._restartable: dict[ScopeType, Scope] = {}
+        self._failed: Scope | None = None  # by the verdict on the line being read
+        self.triggers = triggers_for(types, self._open_ids, self._paused)
+
+    def scope_of(self, event: Event) -> Scope:
+        return (event.verdict and self._failed) or self._open.current(event.stream)
+
+    def is_label(self, stream: str) -> bool:
+        return stream in self._open.labels
+
+    def resume(self) -> None:
+        """Something has happened, so frequent lines matter again."""
+        if self._frequent:
+            self._frequent.clear()
+            self._update(frozenset())
+
+    def mark(self, action: str, line: Event, program: str) -> Scope:
+        """For a rule with the role start, success or failure. The scope that the line is in."""
+        type, self._failed = next(t for t in self._types if not t.actions), None
+        if action == "opens":
+            self._begin(type, line, line.stream, "", "")
+        elif not self._judge(type, action, line, line.stream, {"program": program}):
+            self._listener.finish(line.stream, action == "passed")
+        return self._failed or self._open.current(line.stream)
+
+    def screen(self, line: Event) -> Event | None:
+        """The line, or what is left of it; None if it is only a mark or a quotation."""
+        numbers = self.triggers.numbers_in(line.text)
+        if not (numbers or self._open_ids):
+            return line
+        prefix = read_prefix(line.text)
+        innermost = self._open.current(prefix.stream).type
+        quoting = innermost if innermost and "quotes" in innermost.actions else None
+        if prefix.from_pytest or not (numbers or quoting):
+            return line
+        starts = message_starts(line.text)
+        if quoting and not quoting.match("closes", line.text, starts):  # noqa: SIM102
+            if quoting.match("quotes", line.text, starts):
+                self.marked = line.line
+                for type in map(self._types.__getitem__, numbers):
+                    self._locate(type, type.match("locates", line.text, starts), prefix.stream)
+                return None
+        self._failed = None
+        reading = _Reading(line, starts)
+        number = -1
+        # What one type opens can make the line a mark of a later one.
+        while (number := min((n for n in numbers if n > number), default=-1)) >= 0:
+            before = self.triggers
+            self._read_as(self._types[number], reading)
+            if self.triggers is not before:
+                numbers |= self.triggers.numbers_in(line.text)
+        if reading.verdict:
+            return reading.verdict
+        if reading.rest:
+            return self.screen(line._replace(text=reading.rest, message=reading.rest))
+        return None if reading.consumed else line
+
+    def _read_as(self, type: ScopeType, reading: "_Reading") -> None:
+        line, scopes = reading.line, self._open
+        matches = {
+            action: found
+            for action in type.actions
+            if action != "quotes" and (found := type.match(action, line.text, reading.starts))
+        }
+        first = next(iter(matches.values()), None)
+        stream = "" if type.any_process or not first else _stream_before(first)
+        if first and type.inside and not scopes.find(type.inside, stream):
+            return
+        if type.passes_inside and not scopes.find(type.passes_inside, stream):
+            matches.pop("passed", None)
+            matches.pop("starts", None)
+        self._count(type, bool(matches))
+        if not matches:
+            return
+        self.marked = line.line
+        if found := matches.get("continues"):
+            name, scope = _group(found, "name"), scopes.own(type, stream)
+            if not scope or scope.name != name:
+                self._begin(type, line, stream, name, "")
+        if "repeats" in matches:
+            self._repeating.add(type.id)
+        verdict = ""
+        for verdict in (action for action in VERDICTS if action in matches and not reading.judged):
+            judged = self._judge(type, verdict, line, stream, matches[verdict].groupdict(""))
+            reading.note(verdict, judged, matches[verdict])
+        if "closes" in matches:
+            self._restartable.pop(type, None)
+            if scope := scopes.own(type, stream):
+                scope.closed = True
+            elif type.kind == "job":
+                scopes.begin_again()
+        if (found := matches.get("opens")) and verdict in ("", "completed"):
+            self._begin(type, line, stream, _group(found, "name"), _group(found, "label"))
+            reading.note("opens", False, found)
+        if "starts" in matches and (scope := scopes.own(type, stream)):
+            _pass_previous(scope)
+        self._locate(type, matches.get("locates"), stream)
+        if (found := matches.get("works")) and read_prefix(line.text).level in ("none", "info"):
+            self._work(type, line, stream, _group(found, "count"))
+        if "finished" in matches:
+            self._restarted()
+            self._listener.finish(stream, True)
+        if "exiting" in matches:
+            self._listener.exit(stream)
+        self._update(self._paused)
+
+    def _begin(self, type: ScopeType, line: Event, stream: str, name: str, label: str) -> Scope:
+        self._listener.finish(stream, False)
+        if type.reopened == "overlaps" and (scope := self._open.own(type, stream)):
+            scope.unanswered += 1
+            return scope
+        scope = Scope(type)
+        scope.opener, scope.name = line, name
+        self._open.enter(scope, stream, label)
+        parent = scope.parent
+        assert parent
+        if name:
+            for earlier in parent.find_named(type, name) if type.id in self._repeating else ():
+                earlier.outcome = "retried"
+                self._repeating.discard(type.id)
+            scope.register()
+        if "starts" in type.actions:
+            scope.previous, parent.last = parent.last, scope
+            if scope.previous:  # or the chain would hold every step of the log
+                scope.previous.previous = None
+        if type.needs_verdict and len(self.awaited) < _MOST_AWAITED:
+            self.awaited[scope] = None
+        return scope
+
+    def _judge(
+        self, type: ScopeType, verdict: str, line: Event, stream: str, groups: dict[str, str]
+    ) -> bool:
+        """Whether the verdict found a scope to speak for."""
+        if not (scope := self._subject(type, verdict, line, stream, groups)):
+            return False
+        if len(name := groups.get("name", "")) > len(scope.name):
+            scope.name = name
+        scope.judged_by.add(type.id)
+        scope.unanswered -= 1
+        overlapped = type.reopened == "overlaps" and scope.unanswered > 0
+        if not overlapped:
+            self.awaited.pop(scope, None)
+        if verdict == "failed":
+            self._failed = _fail(scope)
+            if type.restarts:
+                self._restarted()
+                self._restartable[type] = scope
+        elif not overlapped:
+            _clear(scope, verdict)
+            if verdict in ("passed", "completed") and scope.kind in ("run", "command"):
+                self._listener.finish(stream, True)
+        if verdict == "failed" and type.output_follows:
+            if scope.type and not (scope.covering or self._open.current(stream).is_within(scope)):
+                scope.type = type
+                self._open.enter(scope, stream)
+            self._open.leave_inner(scope, stream)
+        elif scope is self._open.root:
+            self._open.begin_again()
+        elif not overlapped and verdict != "completed":
+            scope.closed = True
+        return True
+
+    def _subject(
+        self, type: ScopeType, verdict: str, line: Event, stream: str, groups: dict[str, str]
+    ) -> Scope | None:
+        """A verdict speaks for the scope that it names, or else for the open one of its type."""
+        if label := groups.get("label"):
+            stream = f"{stream} {label}".strip()
+            if not self.is_label(stream):
+                return None
+        here, own, name = (
+            self._open.current(stream),
+            self._open.own(type, stream),
+            groups.get("name"),
+        )
+        if own and (not name or name == own.name) and not (name and type.id in own.judged_by):
+            return own
+        if name:
+            # Two tests of one short name have a report each.
+            fresh = verdict == "failed" and type.output_follows
+            for scope in here.find_named(type, name):
+                if not (fresh and type.id in scope.judged_by):
+                    return scope
+        elif type.kind == "job":
+            return self._open.root
+        elif verdict == "retried" and type.restarts:
+            return self._restartable.pop(type, None)
+        elif verdict == "failed" and here.last and here.last.type is type:
+            return here.last
+        program = groups.get("program", "")
+        strong = verdict == "passed" and not program  # with no start, it could be anyone's
+        if (type.covers_previous or program) and not strong:
+            scope = Scope(type, here, stream)
+            scope.closed = scope.covering = True
+            self._listener.cover(scope, line, program)
+            return scope
+        if name and verdict == "failed":
+            return self._begin(type, line, stream, name, "")
+        return None
+
+    def _locate(self, type: ScopeType, found: Found | None, stream: str) -> None:
+        if found and (scope := self._open.own(type, stream)):
+            if name := _group(found, "name"):
+                scope.name = scope.name or type.name.replace("{name}", name)
+            elif not scope.place:  # the outermost frame is the test's own
+                scope.place = f"{_group(found, 'file')}:{_group(found, 'line')}"
+
+    def _work(self, type: ScopeType, line: Event, stream: str, count: str) -> None:
+        line = line._replace(stream=read_prefix(line.text).stream)
+        scope = self._open.current(line.stream)
+        advanced, awaited = self._listener.work(scope, line, count, type.any_process)
+        if advanced:
+            self._restarted()
+            self._listener.finish(stream, False)
+        if not awaited:
+            self._frequent[type.id] += _IDLE_WORK_COST
+
+    def _restarted(self) -> None:
+        while self._restartable:
+            self._restartable.popitem()[1].outcome = "retried"
+
+    def _count(self, type: ScopeType, marked: bool) -> None:
+        if marked and not type.frequent:
+            self.resume()
+        elif type.frequent and type.id not in self._paused:
+            self._frequent[type.id] += 1
+            if self._frequent[type.id] > MOST_FREQUENT_LINES:
+                for scope in self._open.all():  # its end would be missed
+                    scope.closed |= scope.type is type
+                self._update(self._paused | {type.id})
+
+    def _update(self, paused: frozenset[str]) -> None:
+        self._open_ids = frozenset(scope.type.id for scope in self._open.all() if scope.type)
+        self._paused = paused
+        self.triggers = triggers_for(self._types, self._open_ids, paused)
+
+
+class _Reading:
+    """What the types have made of one line so far."""
+
+    def __init__(self, line: Event, starts: list[int]) -> None:
+        self.line = line
+        self.starts = starts
+        self.judged = False  # a line is the verdict of one scope at most
+        self.consumed = False
+        self.verdict: Event | None = None  # if it says that something failed
+        self.rest = ""  # what a program printed behind the mark
+
+    def note(self, action: str, judged: bool, found: Found) -> None:
+        self.consumed = True
+        self.judged |= judged or action in ("tolerated", "skipped")
+        text = self.line.text
+        if action == "failed" and (judged or not self.verdict):
+            reason = _group(found, "reason")
+            self.verdict = self.line._replace(
+                message=reason or text[found.start() :].strip(),
+                level="error",
+                stream=_stream_before(found),
+                verdict="reason" if reason else "bare",
+            )
+        elif rest := _group(found, "rest").strip():
+            self.rest = text[: found.start()] + rest
+
+
+def _group(found: Found, name: str) -> str:
+    return found.groupdict("").get(name, "")
+
+
+def _stream_before(found: Found) -> str:
+    return read_prefix(found.string[: found.start()]).stream
+
+
+def _fail(scope: Scope) -> Scope:
+    """Where things run in sequence, the last one to run is what failed. Returns the innermost."""
+    scope.outcome = "failed"
+    if scope.parent:
+        scope.parent.has_failed_child = True
+    last = scope.last
+    return _fail(last) if last and not (last.outcome or scope.has_failed_child) else scope
+
+
+def _clear(scope: Scope, verdict: str) -> None:
+    """A failure stands unless it is expressly excused, or the whole job passes after all."""
+    excused = verdict in ("tolerated", "retried") or scope.kind in ("job", "")
+    if excused or scope.outcome != "failed":
+        scope.outcome = verdict
+    if verdict == "skipped" and scope.parent and scope.parent.last is scope:
+        scope.parent.last = scope.previous
+
+
+def _pass_previous(scope: Scope) -> None:
+    """It would not be running if the one before it had failed."""
+    for outer in scope.chain():
+        if outer.type is scope.type and (previous := outer.previous):
+            _clear(previous, "retried" if scope.kind == "attempt" else "passed")

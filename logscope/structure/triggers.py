@@ -1,0 +1,49 @@
+"""Which types of scope a line may concern, given what is open.
+
+Lines that mark scopes are common in healthy logs, so most are sought only where they can matter.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from logscope.structure.types import ScopeType
+
+# A type is no longer followed after so many of its frequent lines with nothing else between them.
+MOST_FREQUENT_LINES = 256
+
+
+def constant_triggers(types: Sequence[ScopeType]) -> list[str]:
+    return [trigger for type in types if not type.inside for trigger in type.triggers]
+
+
+class Triggers:
+    def __init__(
+        self, types: Sequence[ScopeType], open_ids: frozenset[str], paused: frozenset[str]
+    ) -> None:
+        self._types = types
+        self._by_trigger: dict[str, set[int]] = {}
+        more: dict[str, None] = {}
+        for number, type in enumerate(types):
+            if type.inside and type.inside not in open_ids:
+                continue
+            varying = [
+                *(type.triggers if type.inside else ()),
+                *(type.inner if type.id in open_ids else ()),
+                *(type.frequent if type.id not in paused else ()),
+            ]
+            more |= dict.fromkeys(varying)
+            for trigger in (*type.triggers, *varying):
+                self._by_trigger.setdefault(trigger, set()).add(number)
+        self.more = tuple(more)  # beside the constant ones
+        self._literals = list(self._by_trigger)
+        self._matcher = AhoCorasick(self._literals, implementation=Implementation.NoncontiguousNFA)
+
+    def numbers_in(self, text: str) -> set[int]:
+        """The places in `types` of those that the line has a trigger of."""
+        found = self._matcher.find_matches_as_indexes(f"\n{text}", overlapping=True)
+        return {number for n, _, _ in found for number in self._by_trigger[self._literals[n]]}
+
+
+triggers_for = lru_cache(maxsize=256)(Triggers)

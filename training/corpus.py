@@ -1,0 +1,90 @@
+"""The labelled logs, and whether an answer to one is right. corpus/README.md has the format."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+import logscope
+from logscope.candidates import Candidate
+from logscope.judge import Reading
+from logscope.judge.ranking import rank
+from logscope.knowledge import builtin_library
+from logscope.pipeline import Pipeline
+
+CORPUS = Path(__file__).parent.parent / "corpus"
+FOLDS = 5
+
+
+class Case(NamedTuple):
+    name: str
+    log: Path
+    source: str
+    categories: list[str]
+    root_lines: list[int]
+    scope: str
+    root_ranks: list[int] | None
+
+    @property
+    def failed(self) -> bool:
+        return self.categories != ["none"]
+
+    @property
+    def fold(self) -> int:
+        """Cases from one page, or made with one tool, are held out together."""
+        group = self.name.split("-")[2] if self.name.startswith("ci-") else self.source
+        return crc32(group.encode()) % FOLDS
+
+    def candidates(self) -> list[Candidate]:
+        """Those that compete to be the first finding."""
+        reading = Pipeline([self.log], "en", "utf-8", None).read(Reading(builtin_library()))
+        return [one for one in rank(reading.candidates_in(reading.spans)) if one.competes]
+
+
+class Answer(NamedTuple):
+    case: Case
+    miss: str  # empty if it is right
+    wrong_status: bool = False
+    high: bool = False
+    scope_named: bool | None = None
+
+
+def load_cases(*folders: Path) -> list[Case]:
+    cases = []
+    for file in sorted(file for folder in folders for file in folder.rglob("case.json")):
+        label = json.loads(file.read_bytes())
+        fields = (label[name] for name in ("source", "categories", "root_lines"))
+        extras = label.get("scope", ""), label.get("root_rank")
+        cases.append(Case(file.parent.name, file.with_name("input.log"), *fields, *extras))
+    return cases
+
+
+def answer(case: Case) -> Answer:
+    report = logscope.explain(case.log, lang="en")
+    if not report.errors:
+        return Answer(case, "no failure reported" if case.failed else "", case.failed)
+    first = report.errors[0]
+    misses = []
+    if first.location.line not in case.root_lines:
+        misses.append(f"line {first.location.line}, not {case.root_lines[:8]}")
+    if first.category not in case.categories:
+        misses.append(f"{first.category}, not {case.categories}")
+    if case.root_ranks is not None and report.root_ranks != case.root_ranks:
+        misses.append(f"ranks {report.root_ranks}, not {case.root_ranks}")
+    scope_named = case.scope in " ".join(first.scope) if case.scope else None
+    return Answer(case, "; ".join(misses), not case.failed, first.confidence == "high", scope_named)
+
+
+def summary(answers: list[Answer]) -> dict[str, int]:
+    right = [one for one in answers if not one.miss]
+    scoped = [one.scope_named for one in answers if one.scope_named is not None]
+    return {
+        "cases": len(answers),
+        "right": len(right),
+        "failed runs": sum(one.case.failed for one in answers),
+        "high": sum(one.high for one in answers),
+        "right when high": sum(one.high for one in right),
+        "wrong status": sum(one.wrong_status for one in answers),
+        "with a scope": len(scoped),
+        "scope named": sum(scoped),
+    }
