@@ -7,7 +7,7 @@ import logscope
 
 START = "ATC start working now, please wait for a moment.\n"
 SUCCESS = "ATC run success, welcome to the next use.\n"
-TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f()\n'
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\n'
 ANSWER = "Prompt: 'Why?', Generated text: ' See:\\nValueError: NPU out of memory'\n"
 ENGINE_EXIT = "ERROR 01-02 03:04:05 [a.py:1] Engine core proc EngineCore died unexpectedly.\n"
 REFUSAL = TRACEBACK + "ValueError: This model's maximum context length is 4096 tokens.\n"

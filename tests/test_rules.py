@@ -9,11 +9,11 @@ from support import explain
 from logscope.judge.reading import _WATCHED
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.categories import CATEGORIES
-from logscope.knowledge.library import rule_files
 from logscope.knowledge.validation import faults_in
 from logscope.messages import areas, read_area, say
 from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
+from logscope.places import PATTERNS
 from logscope.scan import Line
 
 
@@ -21,7 +21,7 @@ def entries_in(files):
     return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
 
 
-ENTRIES = entries_in(rule_files())
+ENTRIES = entries_in(sorted(PATTERNS.glob("*.toml")))
 CHECK_ENTRIES = [entry for area in areas() for entry in read_area(area).get("finding", [])]
 CHINESE = re.compile("[\u4e00-\u9fff]")
 

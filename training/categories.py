@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy
-import tomli
 from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 
@@ -14,8 +13,9 @@ from logscope.knowledge.catalogue import catalogue
 from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.classifier import BUCKETS, UNIT, buckets_of, component_of, text_of
 from logscope.knowledge.formats import fixed_parts
-from logscope.knowledge.library import rule_files
 from logscope.parse import parse_alone
+from logscope.places import PATTERNS
+from logscope.toml_cache import entries_in, unpack
 from training.corpus import CORPUS, Case
 
 _LINES_OF_A_CASE = 2
@@ -37,15 +37,14 @@ def known_examples() -> list[Example]:
 
 
 def _from_rules() -> Iterator[Example]:
-    for file in rule_files():
-        for rule in tomli.loads(file.read_text("utf-8"))["rule"]:
-            category = rule.get("category") or ("unknown" if rule["role"] == "wrapper" else "")
-            for sample in rule["samples"] if category else ():
-                for event in parse_alone("-", 1, sample):
-                    if match := recognise(event, builtin_library()):
-                        yield Example(buckets_of(text_of(match), event.module), category)
-            if category and "en" in rule:
-                yield Example(buckets_of(rule["en"]["title"]), category, _PROSE_WEIGHT)
+    for rule in (unpack(packed) for _, _, packed in entries_in(PATTERNS)):
+        category = rule.get("category") or ("unknown" if rule["role"] == "wrapper" else "")
+        for sample in rule["samples"] if category else ():
+            for event in parse_alone("-", 1, sample):
+                if match := recognise(event, builtin_library()):
+                    yield Example(buckets_of(text_of(match), event.module), category)
+        if category and "en" in rule:
+            yield Example(buckets_of(rule["en"]["title"]), category, _PROSE_WEIGHT)
 
 
 def _from_codes() -> Iterator[Example]:

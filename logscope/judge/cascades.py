@@ -14,6 +14,7 @@ from logscope.structure import Scope
 
 _LONGEST_GAP_LINES = 40
 MOST_LINES = 1000
+_WHOLE_SECONDS = len("2026-01-05-10:00:00")
 # What follows a cascade can still excuse it, so the latest ones are kept whole.
 _MOST_UNSETTLED, _MOST_UNSETTLED_LINES = 4096, 20_000
 _LONGEST_SKIPPED = 4  # a skip excuses the few lines that led to it, never a long cascade
@@ -54,6 +55,7 @@ class Cascade:
 class Cascades:
     def __init__(self) -> None:
         self.repeats = Repeats(by_writer=True)
+        self.full_header = ""  # how the records of a cascade with no room left begin
         self._unsettled: deque[Cascade] = deque()
         self._lines = 0
         # By scope, stream and pid. With no pid, or no stream, it is whichever wrote last.
@@ -70,7 +72,11 @@ class Cascades:
             self._unsettled.append(cascade := Cascade(event, scope, after_finish))
             self._progress.expect(cascade)
         size = len(cascade.lines)
-        self.repeats.overflow += not cascade.add(match)
+        self.full_header = ""
+        if not cascade.add(match):
+            self.repeats.overflow += 1
+            if event.kind == "record" and (at := event.text.find(event.time)) > 0:
+                self.full_header = event.text[: at + _WHOLE_SECONDS]
         self._lines += len(cascade.lines) - size
         for key in _keys(cascade):
             self._open[key] = cascade

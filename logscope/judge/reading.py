@@ -12,6 +12,7 @@ from logscope.knowledge.catalogue import catalogue
 from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS
 from logscope.parse.records import time_span
+from logscope.parse.reports import CODE_STARTS
 from logscope.ranks.identities import RankIdentities
 from logscope.ranks.processes import Span
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
@@ -37,6 +38,7 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
         (*RECORD_TRIGGERS, *library.record_triggers, *more),
         Watched() if exact else _WATCHED,
         exact,
+        CODE_STARTS,
     )
 
 

@@ -36,7 +36,12 @@ class Walk:
         triggers = tracker.triggers
         lines.more = triggers.more
         for line in lines:
-            if not (line.hit or self._may_matter(line)):
+            if self.parser.skim(line):
+                lines.horizon = line.number + NEIGHBOURS
+                if kept is not None:
+                    kept[line.number] = line.text, line.repeats
+                continue
+            if not (line.hit or self._may_matter(line)) or self._overflows(line):
                 continue
             stands_alone = line.number > lines.horizon and len(line.text) <= _LONGEST_DULL_LINE
             wording = _CLOCK.sub(":", line.text) if stands_alone else ""
@@ -61,6 +66,14 @@ class Walk:
             or self._tracker.triggers.numbers_in(line.text)
             or self._library.triggered_by(line.text)
         )
+
+    def _overflows(self, line: Line) -> bool:
+        """A record that goes on with a full cascade is only counted, unless a rule may know it."""
+        header = self._cascades.full_header
+        if not (header and line.text.startswith(header)) or self._library.triggered_by(line.text):
+            return False
+        self._cascades.repeats.overflow += line.repeats
+        return True
 
     def _read_line(self, line: Line, lines: Lines | StoredLines) -> bool:
         """Whether the line meant anything."""

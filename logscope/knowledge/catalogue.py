@@ -1,18 +1,16 @@
-"""patterns/codes/: what each error code means. Like rules, an entry is parsed on first use."""
+"""patterns/codes/: what each error code means. Like rules, an entry is unpacked on first use."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
-import tomli
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from logscope.knowledge.formats import SHORTEST_DISTINCT, FormatMatch, match_format
 from logscope.places import CODES
+from logscope.toml_cache import entries_in, unpack
 
-_ENTRY = b"\n[[code]]\n"
 _WORD = re.compile(r"[a-z]{4,}")
 TRIGGERS_FILE = CODES / "triggers.txt"
 
@@ -54,29 +52,24 @@ class Catalogue:
         self.meanings = lru_cache(maxsize=4096)(self._meanings)
 
     @cached_property
-    def _source(self) -> bytes:
-        return b"\n".join(file.read_bytes() for file in sorted(CODES.glob("*.toml")))
+    def _by_code(self) -> dict[str, list[bytes]]:
+        by_code: dict[str, list[bytes]] = {}
+        for head, _, packed in entries_in(CODES):
+            by_code.setdefault(head["code"], []).append(packed)
+        return by_code
 
     def _meanings(self, code: str) -> list[Code]:
         """The current meaning first."""
-        head, at, found = _ENTRY + f"code = {json.dumps(code)}\n".encode(), 0, []
-        while (start := self._source.find(head, at)) >= 0:
-            at = start + len(head)
-            found.append(_parse(self._source[start + len(_ENTRY) : self._end(at)]))
-        return found
-
-    def _end(self, at: int) -> int | None:
-        end = self._source.find(_ENTRY, at)
-        return None if end < 0 else end
+        return [Code(unpack(entry)) for entry in self._by_code.get(code, ())]
 
     @property
     def names(self) -> list[str]:
-        return [name.decode() for name in re.findall(rb'\ncode = "(\w+)"', self._source)]
+        return [code for code in self._by_code if "*" not in code]
 
     def entries(self, holding: str = "") -> Iterator[Code]:
         wanted = holding.lower().encode()
-        sources = self._source.split(_ENTRY)[1:]
-        return (_parse(source) for source in sources if wanted in source.lower())
+        entries = (entry for meanings in self._by_code.values() for entry in meanings)
+        return (Code(unpack(entry)) for entry in entries if wanted in entry.lower())
 
     def for_code(self, code: str, message: str = "") -> Code | None:
         """The meaning that the message's words fit; for a code that we lack, its family's."""
@@ -115,10 +108,6 @@ class Catalogue:
     @cached_property
     def _matcher(self) -> AhoCorasick:
         return AhoCorasick(self.triggers, implementation=Implementation.NoncontiguousNFA)
-
-
-def _parse(source: bytes) -> Code:
-    return Code(tomli.loads(source.decode()))
 
 
 @cache

@@ -20,18 +20,18 @@ TABLE = MODEL / "categories.bin"
 _LONGEST_TEXT = 400
 _MOST_AROUND = 6
 _AROUND_WEIGHT, _CODE_WEIGHT, _PLAIN_WEIGHT = 0.4, 0.4, 0.2
-_FOLDERS = re.compile(r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)")  # where it is says nothing
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--")
-_EXCEPTION = re.compile(r"(?:\w+\.)*(\w+(?:Error|Exception))\b")
+_FOLDERS = r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)"  # where it is says nothing
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--"
+_EXCEPTION = r"(?:\w+\.)*(\w+(?:Error|Exception))\b"
 
 
 def buckets_of(text: str, module: str = "") -> list[int]:
-    text = _FOLDERS.sub("", text)[:_LONGEST_TEXT]
-    words = [word.lower() for word in _WORD.findall(text)]
+    text = re.sub(_FOLDERS, "", text)[:_LONGEST_TEXT]
+    words = [word.lower() for word in re.findall(_WORD, text)]
     features = {"", *words, *map(" ".join, pairwise(words))}
     for marked in (f"<{word}>" for word in words if len(word) > 3):
         features.update(marked[at : at + 5] for at in range(len(marked) - 4))
-    if exception := _EXCEPTION.match(text):
+    if exception := re.match(_EXCEPTION, text):
         features.add(f"class {exception[1]}")
     if module:
         features.add(module.lower())

@@ -1,30 +1,20 @@
-"""Find rules by their literals, and parse each only when a log needs it.
+"""Find rules by their literals, and unpack each only when a log needs it."""
 
-Parsing all of patterns/ would take longer than diagnosing a small log. So the index is read
-from four one-line fields of each rule, and tests check that it agrees with a full parse.
-"""
-
-import json
-import re
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
-import tomli
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from logscope.knowledge.rules import Rule
 from logscope.places import PATTERNS
 from logscope.structure import ScopeType, builtin_entries
-
-_INDEXED = re.compile(r"\n(id|role|triggers|levels) = (.*)")
+from logscope.toml_cache import entries_in, unpack
 
 
 class Library:
     def __init__(
         self,
-        files: list[Path],
         own: Iterable[Rule] = (),
         silenced: Collection[str] = (),
         own_scopes: Iterable[ScopeType] = (),
@@ -33,23 +23,23 @@ class Library:
         self.scope_types = (*own_scopes, *map(ScopeType, scopes))
         self.scan_triggers: list[str] = []
         self.record_triggers: list[str] = []
-        self._rules: dict[str, Rule | str] = {}  # by id: the rule, or its text until it is needed
+        self._rules: dict[str, Rule | bytes] = {}  # by id; packed until it is needed
         self._by_trigger: dict[str, list[str]] = {}
-        for file in files:
-            for source in file.read_text("utf-8").split("\n[[rule]]")[1:]:
-                fields = dict(_INDEXED.findall(source))
-                if (name := fields["id"].strip('"')) not in silenced:
-                    self._rules[name] = source
-                    triggers, role = json.loads(fields["triggers"]), fields["role"].strip('"')
-                    self._index(name, triggers, role, fields.get("levels", ""), "\nen." in source)
+        for head, worded, packed in entries_in(PATTERNS):
+            if (name := head["id"]) not in silenced:
+                self._rules[name] = packed
+                levels = head.get("levels", ())
+                self._index(name, head["triggers"], head["role"], levels, worded)
         for rule in own:
             self._rules[rule.id] = rule
-            self._index(rule.id, rule.triggers, rule.role, str(rule.levels), bool(rule.text))
+            self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text))
         self._triggers = list(self._by_trigger)
         self._matcher = AhoCorasick(self._triggers, implementation=Implementation.NoncontiguousNFA)
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
-    def _index(self, name: str, triggers: list[str], role: str, levels: str, worded: bool) -> None:
+    def _index(
+        self, name: str, triggers: list[str], role: str, levels: Collection[str], worded: bool
+    ) -> None:
         for trigger in triggers:
             self._by_trigger.setdefault(trigger, []).append(name)
         # A detail, or a rule that only silences a line, matters only beside another hit.
@@ -75,8 +65,8 @@ class Library:
 
     def by_id(self, name: str) -> Rule | None:
         rule = self._rules.get(name)
-        if isinstance(rule, str):
-            rule = self._rules[name] = Rule(tomli.loads(rule))
+        if isinstance(rule, bytes):
+            rule = self._rules[name] = Rule(unpack(rule))
         return rule
 
 
@@ -88,10 +78,6 @@ def _names_of(scope: dict[str, Any]) -> list[str]:
     return [scope["id"], *scope.get("aliases", ())]
 
 
-def rule_files() -> list[Path]:
-    return sorted(PATTERNS.glob("*.toml"))
-
-
 @cache
 def builtin_library() -> Library:
-    return Library(rule_files())
+    return Library()

@@ -10,7 +10,7 @@ import tomli
 import webencodings
 
 from logscope.errors import UsageError
-from logscope.knowledge.library import Library, builtin_library, rule_files, scope_names
+from logscope.knowledge.library import Library, builtin_library, scope_names
 from logscope.knowledge.matches import recognise
 from logscope.knowledge.rules import Rule
 from logscope.knowledge.validation import Fault, faults_in, scope_faults
@@ -82,9 +82,7 @@ class _Loader:
     def library(self) -> Library:
         rules = [Rule(_as_replacement(entry), own=True) for _, entry in self._entries.values()]
         scopes = [ScopeType(entry) for _, entry in self._scopes.values()]
-        library = Library(
-            rule_files(), rules, {*self._silenced, *self._entries, *self._scopes}, scopes
-        )
+        library = Library(rules, {*self._silenced, *self._entries, *self._scopes}, scopes)
         known = [*self._scopes, *scope_names()]
         for file, entry in self._scopes.values():
             for field in ("inside", "beside", "passes_inside"):

@@ -9,12 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-import tomli
-
 from logscope.errors import UsageError
 from logscope.messages.templates import substitute
-
-_FOLDER = Path(__file__).parent
+from logscope.toml_cache import files_in, unpack
 
 Language = Literal["en", "zh"]
 
@@ -30,13 +27,14 @@ def choose_language(requested: str | None = None) -> Language:
     return "en"
 
 
-def areas() -> list[str]:
-    return sorted(file.stem for file in _FOLDER.glob("*.toml"))
+@cache
+def areas() -> dict[str, bytes]:
+    return files_in(Path(__file__).parent)
 
 
 @cache
 def read_area(area: str) -> dict[str, Any]:
-    return tomli.loads((_FOLDER / f"{area}.toml").read_text(encoding="utf-8"))
+    return unpack(areas()[area])
 
 
 def say(phrase: str, language: Language, **values: object) -> str:

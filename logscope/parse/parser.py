@@ -24,6 +24,7 @@ TRIGGERS = (
     *tone.TRIGGERS,
 )
 _MOST_DETAILS = 4
+_SKIMMED, _LONGEST_FRAME = NEIGHBOURS // 2, 400
 
 # Sees each console line first. It may drop one, trim it, or make a verdict of it.
 Screen = Callable[[Event], Event | None]
@@ -56,6 +57,21 @@ class Parser:
     def awaits(self, number: int) -> bool:
         """Whether that line may continue something."""
         return number <= self._open_until or self.only_records
+
+    def skim(self, line: Line) -> bool:
+        """Take the middle of a traceback without making an event, which is far quicker.
+
+        Every few lines one is left to `parse`, whose event shows that the traceback goes on.
+        """
+        text = line.text
+        if line.number > self._open_until or not line.number % _SKIMMED or not self._writers:
+            return False
+        if len(text) > _LONGEST_FRAME or "\r" in text[:-1] or ("[" in text and find_header(text)):
+            return False
+        length, _, stream, from_pytest = prefixes.read_prefix(text)
+        writer, message = self._writers.get(stream), text[length:].lstrip()
+        indent = len(text) - length - len(message)
+        return bool(writer and not from_pytest and writer.traceback.skim(message.rstrip(), indent))
 
     def parse(self, line: Line) -> Iterator[Event]:
         if line.number > self._open_until:

@@ -30,14 +30,11 @@ def _starts(start: str) -> list[str]:
 
 TRACEBACK = "TraceBack (most recent call last)"
 ADVICE = ("Possible Cause:", "Solution:")
-TRIGGERS = (
-    TRACEBACK,
-    "[FUNC:",
-    "[PID:",
-    *ADVICE,
+CODE_STARTS = (
     *(start for part in _COMPONENTS for digit in digits for start in _starts(f"E{part}{digit}")),
     *(f"W{component}{digit}" for component in _COMPONENTS for digit in "01"),
 )
+TRIGGERS = (TRACEBACK, "[FUNC:", "[PID:", *ADVICE, *CODE_STARTS)
 
 
 def parse_head(line: Event) -> tuple[str, Event] | None:

@@ -47,12 +47,8 @@ class Traceback:
             self._in_frames, self._user_frame, self._first_frame = True, "", ""
             self._in_cell = not message.endswith(":") and "  Traceback" in message
             return line._replace(level=self._level(line), opens=opens)
-        elif frame := _FRAME.match(message):
-            self._in_frames = self._source_follows = True
-            self._first_frame = self._first_frame or message
-            self._package = frame[1].partition("-packages/")[2].partition("/")[0]
-            if "-packages/" not in frame[1] and "/lib/python" not in frame[1]:
-                self._user_frame = f"{frame[1]}:{frame[2]}"
+        elif self._read_frame(message):
+            pass
         elif (_EXCEPTION.match(message) and not (self._in_cell and indent > 1)) or (
             self._in_frames and not source_follows and indent < 2 and _ANY_CLASS.match(message)
         ):
@@ -61,6 +57,24 @@ class Traceback:
             self._in_frames = False
             return None
         return line._replace(kind="frame", level="none")
+
+    def skim(self, message: str, indent: int) -> bool:
+        """Take a frame or its source line, if that is surely what the line is."""
+        if not self._in_frames or indent < 2:
+            return False
+        if self._source_follows and indent >= 4 and not message.startswith('File "'):
+            self._source_follows = False
+            return True
+        return self._read_frame(message)
+
+    def _read_frame(self, message: str) -> bool:
+        if frame := _FRAME.match(message):
+            self._in_frames = self._source_follows = True
+            self._first_frame = self._first_frame or message
+            self._package = frame[1].partition("-packages/")[2].partition("/")[0]
+            if not self._package and "/lib/python" not in frame[1]:
+                self._user_frame = f"{frame[1]}:{frame[2]}"
+        return bool(frame)
 
     def end(self, line: Event) -> Event:
         """The line as the exception. A handled one's frames begin where it was caught."""

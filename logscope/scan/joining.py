@@ -8,6 +8,7 @@ _LONGEST_JOINED_BYTES = 1 << 22
 
 
 class _Framing(NamedTuple):
+    sign: bytes  # spares other logs the patterns
     opening: bytes  # how each line begins
     split: bytes  # from within a line's first part to the end of its last
     seam: bytes  # between two parts
@@ -18,12 +19,13 @@ _CRI_START = rb"\n\S+ std(?:out|err) [FP] "
 _GITLAB_SEAM = rb"\n\S+Z [0-9a-f]{2}[OE]\+"
 _FRAMINGS = (
     _Framing(
+        b'{"log"',
         rb'\n\{"log":"',
         rb'"(?<!\\n")%b(?:.*(?<!\\n)%b)*.*' % (_DOCKER_SEAM[1:], _DOCKER_SEAM),
         _DOCKER_SEAM,
     ),
-    _Framing(_CRI_START, rb" std(?:out|err) P .*(?:\n\S+ std\w+ P .*)*\n.*", _CRI_START),
-    _Framing(rb"\n\S+Z [0-9a-f]{2}[OE][ +]", rb"(?:%b.*)+" % _GITLAB_SEAM, _GITLAB_SEAM),
+    _Framing(b" std", _CRI_START, rb" std(?:out|err) P .*(?:\n\S+ std\w+ P .*)*\n.*", _CRI_START),
+    _Framing(b"Z 0", rb"\n\S+Z [0-9a-f]{2}[OE][ +]", rb"(?:%b.*)+" % _GITLAB_SEAM, _GITLAB_SEAM),
 )
 
 
@@ -31,7 +33,12 @@ def join_split_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """The parts go on the first one's line, and empty lines keep the numbers of those below."""
     if not (data := next(blocks, b"")):
         return
-    if not (framing := next((one for one in _FRAMINGS if re.match(one.opening, data)), None)):
+    if not (
+        framing := next(
+            (one for one in _FRAMINGS if one.sign in data[:64] and re.match(one.opening, data)),
+            None,
+        )
+    ):
         yield data
         yield from blocks
         return

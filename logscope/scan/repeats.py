@@ -14,9 +14,9 @@ PARSED_REPEATS = 8
 Hit = tuple[int, int, int, int]  # line number within the block, start, end, lines it stands for
 
 _ERROR = b"\n[ERROR] "
-_HEX_NUMBER = re.compile(rb"0x[0-9a-fA-F]+")
-_MODULE_AND_PID = re.compile(rb"\n[^,\n]*")
-_RETURN_CODE = re.compile(rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b")
+_HEX_NUMBER = rb"0x[0-9a-fA-F]+"
+_MODULE_AND_PID = rb"\n[^,\n]*"
+_RETURN_CODE = rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b"
 
 
 def thin(data: bytes, hits: list[Hit]) -> Iterator[Hit]:
@@ -45,18 +45,19 @@ def whole_flood(data: bytes, lines: int) -> list[Hit]:
 
 def _kept(flood: bytes) -> list[tuple[int, int]]:
     """Which lines to parse, and how many each stands for."""
-    wordings = _HEX_NUMBER.sub(b"", flood).translate(None, b"0123456789").split(b"\n")[1:]
+    wordings = re.sub(_HEX_NUMBER, b"", flood).translate(None, b"0123456789").split(b"\n")[1:]
     writer = flood[: flood.find(b",") + 1]
     alone = stringzilla.count(flood, writer) == len(wordings)
     kinds: Sequence[Hashable] = (
-        wordings if alone else list(zip(_MODULE_AND_PID.findall(flood), wordings, strict=True))
+        wordings if alone else list(zip(re.findall(_MODULE_AND_PID, flood), wordings, strict=True))
     )
     totals, remaining = Counter(kinds), len(kinds)
+    return_code = re.compile(_RETURN_CODE)
     coded: dict[Hashable, bool] = {}
     taken: dict[Hashable, list[list[int]]] = {}
     for index, (kind, line) in enumerate(zip(kinds, BytesIO(flood[1:]), strict=True)):
         # A return code is the one number that makes a line another error.
-        code = coded.get(kind, True) and _RETURN_CODE.search(line)
+        code = coded.get(kind, True) and return_code.search(line)
         coded.setdefault(kind, bool(code))
         same = taken.setdefault((kind, code and code[1]) if coded[kind] else kind, [])
         if len(same) < PARSED_REPEATS:

@@ -5,7 +5,7 @@ import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from logscope.scan.repeats import Hit, thin, whole_flood
 _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
 _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
+_TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a search for all
+_IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
 _DFA_BYTES = 1 << 25  # a DFA of every trigger is faster, but repays its building only past this
 _USUAL_BLOCK_BYTES = 1 << 21
 _LONGEST_TRIGGER = 256
@@ -60,9 +62,18 @@ class Scanner:
     """
 
     def __init__(
-        self, triggers: Iterable[str], record_triggers: Iterable[str], watched: Watched, exact: bool
+        self,
+        triggers: Iterable[str],
+        record_triggers: Iterable[str],
+        watched: Watched,
+        exact: bool,
+        word_starts: Iterable[str] = (),
     ) -> None:
-        """Unless `exact`, the repeats in a flood of errors are only counted."""
+        """Unless `exact`, the repeats in a flood of errors are only counted.
+
+        `word_starts` are the triggers that mean nothing inside a name or a hash.
+        """
+        self._word_starts = frozenset(word_starts)
         self._exact = exact
         self._watched = watched
         self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
@@ -123,19 +134,25 @@ class Scanner:
     def _find_hits(self, data: bytes, only_records: bool) -> tuple[list[Hit], bool]:
         """The lines with a trigger, and whether a gate was met."""
         self._searched_bytes += 0 if only_records else len(data)
-        long_input = only_records or self._searched_bytes > _DFA_BYTES
-        with self._building:  # or each thread would build its own
-            search = self._search_for(only_records, long_input)
-        triggers = len(self._triggers[only_records])
+        triggers = self._triggers[only_records]
+        if not only_records and self._searched_bytes < _TINY_BYTES:
+            triggers = [trigger for trigger in triggers if trigger.encode() in data]
+            search = matcher_for((*triggers, *self._watched.gates), False)
+        else:
+            with self._building:  # or each thread would build its own
+                long_input = only_records or self._searched_bytes > _DFA_BYTES
+                search = self._search_for(only_records, long_input)
         hits, gated, number, end = [], False, 0, 0
         # In windows, so that one endless line full of triggers makes no endless list of them.
         size = _USUAL_BLOCK_BYTES if len(data) < _USUAL_BLOCK_BYTES else _SMALL_BYTES
         for window in range(0, len(data), size):
             part = data[window : window + size + _LONGEST_TRIGGER] if end < window + size else b""
             for index, at, _ in search.find_matches_as_indexes(part):
-                if index >= triggers:
+                if index >= len(triggers):
                     gated = True
                 elif (at := window + at) >= end:
+                    if data[at - 1] in _IN_A_NAME and triggers[index] in self._word_starts:
+                        continue
                     start = data.rfind(b"\n", 0, at) + 1
                     if start:
                         number += 1 if start == end + 1 else _newlines(data, end, start)
@@ -154,7 +171,7 @@ def line_end(data: bytes, at: int) -> int:
     return len(data) if end < 0 else end
 
 
-@cache
+@lru_cache(maxsize=256)
 def matcher_for(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
     return BytesAhoCorasick(
         [trigger.encode() for trigger in triggers],

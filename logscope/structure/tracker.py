@@ -110,8 +110,7 @@ class Tracker:
         if type.passes_inside and not scopes.find(type.passes_inside, stream):
             matches.pop("passed", None)
             matches.pop("starts", None)
-        self._count(type, bool(matches))
-        if not matches:
+        if self._pauses(type, line, bool(matches)) or not matches:
             return
         self.marked = line.line
         if found := matches.get("continues"):
@@ -260,15 +259,19 @@ class Tracker:
         while self._restartable:
             self._restartable.popitem()[1].outcome = "retried"
 
-    def _count(self, type: ScopeType, marked: bool) -> None:
+    def _pauses(self, type: ScopeType, line: Event, marked: bool) -> bool:
+        """Count the line, and stop following its type if it is one too many."""
         if marked and not type.frequent:
             self.resume()
         elif type.frequent and type.id not in self._paused:
             self._frequent[type.id] += 1
+            self.marked = line.line
             if self._frequent[type.id] > MOST_FREQUENT_LINES:
                 for scope in self._open.all():  # its end would be missed
                     scope.closed |= scope.type is type
                 self._update(self._paused | {type.id})
+                return True
+        return False
 
     def _update(self, paused: frozenset[str]) -> None:
         self._open_ids = frozenset(scope.type.id for scope in self._open.all() if scope.type)

@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any
 
 import regex
-import tomli
 
 from logscope.places import SCOPES
+from logscope.toml_cache import entries_in, unpack
 
 KINDS = ("job", "step", "run", "test", "command", "attempt", "part")
 REOPENINGS = ("replaces", "nests", "overlaps")
@@ -65,5 +65,4 @@ def _compiled(source: str) -> regex.Pattern[str]:
 @cache
 def builtin_entries() -> list[dict[str, Any]]:
     """In the order of the files, which is the order in which they see a line."""
-    files = sorted(SCOPES.glob("*.toml"))
-    return [entry for file in files for entry in tomli.loads(file.read_text("utf-8"))["scope"]]
+    return [unpack(packed) for _, _, packed in entries_in(SCOPES)]
