@@ -100,6 +100,8 @@ class Candidate:
             overruled = self.explains_symptom and rule.category == "op-compile"
             guess = classify(self.root) if overruled else ""
             return guess if guess in _NOTICED_BY_COMPILERS else rule.category
+        if self.root.rule and self.root.rule.category:
+            return self.root.rule.category
         if entry and entry.category and self.code_names_cause:
             return entry.category
         event, guess = self.root.event, "unknown"

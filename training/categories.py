@@ -78,7 +78,7 @@ def fit_table(examples: list[Example]) -> bytes:
         ),
         shape=(len(examples), BUCKETS),
     )
-    machine = LinearSVC(C=1.0, fit_intercept=False, dual=True, random_state=0, max_iter=5000)
+    machine = LinearSVC(C=0.7, fit_intercept=False, dual=True, random_state=0, max_iter=5000)
     labels = [CATEGORIES.index(example.category) for example in examples]
     machine.fit(matrix, labels, [example.weight for example in examples])
     return bytes((machine.coef_.T * UNIT).round().clip(-127, 127).astype("int8").tobytes())

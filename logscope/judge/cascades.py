@@ -32,7 +32,7 @@ class Cascade:
         self.work_after = 0
 
     def admits(self, event: Event) -> bool:
-        if self.closed or (event.opens and self.concluded):
+        if self.closed or (event.opens and self.concluded) or (event.verdict and self.after_finish):
             return False
         if event.time and self.last.time:
             return abs(seconds(event.time) - seconds(self.last.time)) <= SAME_BURST_SECONDS
@@ -110,11 +110,15 @@ class Cascades:
     def cover(self, scope: Scope, line: Event, program: str) -> None:
         assert scope.parent
         below = line.line
+        failed_command = (scope.kind, scope.outcome) == ("command", "failed")
         for cascade in reversed(self._unsettled):
             if below - cascade.last.line > _LONGEST_GAP_LINES:
                 break
             inner = [one for one in cascade.scope.chain() if one.parent is scope.parent]
-            if inner and inner[0].covering and line.line - cascade.last.line > 1:
+            judged = inner and (
+                inner[0].covering or (failed_command and inner[0].outcome == "failed")
+            )
+            if judged and line.line - cascade.last.line > 1:
                 break  # an earlier verdict has spoken for it
             own = cascade.stream.startswith(scope.stream) and not cascade.work_after
             if not own or (program and not cascade.last.program.startswith(program.lower())):

@@ -38,6 +38,7 @@ def line_features(lines: list[Match]) -> list[Features]:
         for match in lines
         if match.event.kind == "report" or (match.event.detail and match.rule)
     ][:_REPORT_LINES]
+    has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
     categories: set[str] = set()
     said = reasoned = symptom_above = compiled = False
     features = []
@@ -55,7 +56,7 @@ def line_features(lines: list[Match]) -> list[Features]:
             "symptom": is_symptom,
             "code-names-cause": not cause and match.code_names_cause,
             "return-code": match.entry and match.entry.category and not cause,
-            "reason": match.gives_reason or (cause and not weak),
+            "reason": match.gives_reason or (cause and rule and (rule.fatal or not weak)),
             "exception": event.kind == "exception" and reason,
             "uncaught": event.uncaught and reason,
             "report": event.kind == "report" and reason,
@@ -69,7 +70,8 @@ def line_features(lines: list[Match]) -> list[Features]:
             "verdict": event.verdict,
             "first-in-cascade": telling and not said,
             "first-reason": reason and not reasoned,
-            "deeper-cause": rule and is_explained(match, causes),
+            "deeper-cause": (weak and (said or has_firm_cause))
+            or (rule and is_explained(match, causes)),
             "restates": cause and rule and rule.category in categories,
             "wraps-report": not rule
             and not event.from_cann
@@ -118,6 +120,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
             last_failure[event.file] = candidate
         if candidate.fatal and not candidate.is_echo:
             last_fatal[event.stream, candidate.scope] = event.line
+    standing: set[str] = set()  # files with an error so far that no work followed
     first: tuple[str, int] | None = None
     fatal_ends: dict[str, int] = {}  # by file, where the first fatal cascade ends
     for candidate in candidates:
@@ -138,10 +141,16 @@ def add_run_features(candidates: list[Candidate]) -> None:
             "after-fatal": after_fatal,
             "missing-output": after_fatal and _misses_a_file(candidate.root),
             "deeper-cause": "deeper-cause" not in candidate.features
-            and is_explained(candidate.root, causes),
+            and (
+                (candidate.follows_anything and event.file in standing)
+                or is_explained(candidate.root, causes)
+            ),
             "device-log": candidate.from_device,
         }
         kept = [name for name in candidate.context if name not in present]
         candidate.context = (*kept, *(name for name, value in present.items() if value))
-        if candidate.fatal and telling and "work-followed" not in kept:
-            fatal_ends.setdefault(event.file, candidate.last_line)
+        if telling and "work-followed" not in kept:
+            if in_failed or not innermost:
+                standing.add(event.file)
+            if candidate.fatal:
+                fatal_ends.setdefault(event.file, candidate.last_line)

@@ -4,7 +4,6 @@ from logscope.candidates import Candidate
 from logscope.judge.repeats import Repeats
 from logscope.judge.scoring import by_score, certainty, in_order
 from logscope.knowledge.matches import IDENTITY, agree
-from logscope.parse.records import MANAGEMENT_DAEMON
 from logscope.structure import Scope
 from logscope.structure.scopes import short_name
 
@@ -84,10 +83,12 @@ def fold(ranked: list[Candidate]) -> tuple[list[Candidate], int]:
 
 
 def _tests_in_order(ranked: list[Candidate]) -> None:
-    """Failed tests do not compete: each is a finding, and they come as they failed."""
+    """Failed tests do not compete: they come as they failed, reasons first."""
     places = [n for n, one in enumerate(ranked) if one.test and one.severity == "error"]
     in_tests = [ranked[n] for n in places]
-    tests = {test: n for n, test in enumerate(dict.fromkeys(c.test for c in in_order(in_tests)))}
+    explained = {one.test for one in in_tests if not _is_bare(one)}
+    failing = sorted(in_order(in_tests), key=lambda one: one.test not in explained)
+    tests = {test: n for n, test in enumerate(dict.fromkeys(one.test for one in failing))}
     for n, candidate in zip(places, sorted(in_tests, key=lambda c: tests[c.test]), strict=True):
         ranked[n] = candidate
 
@@ -110,7 +111,8 @@ def _follows(candidate: Candidate, cause: Candidate) -> bool:
     if cause.from_device or cause.severity != "error":
         return False
     if test := candidate.test:  # only its own subtests, or the tests that it runs, explain a test
-        same_name = cause.test and short_name(cause.test.name) == short_name(test.name)
+        name = cause.test.name if cause.test else ""
+        same_name = short_name(name) == short_name(test.name) or name.startswith(f"{test.name}::")
         return cause.scope.is_within(test) or bool(same_name and _is_bare(candidate))
     around = next(one for one in scope.chain() if not one.covering)
     if same_file and not (cause.scope.is_within(around) or scope.is_within(cause.scope)):
@@ -149,8 +151,7 @@ def _set_aside_device_logs(candidates: list[Candidate]) -> None:
         for one in errors
         if one.from_device and not (one.is_known_cause and one.category == "hardware")
     ]
-    routine = all(one.root.event.program == MANAGEMENT_DAEMON and not one.rule for one in errors)
-    if strays and (routine or not all(candidate.from_device for candidate in errors)):
+    if strays and not all(candidate.from_device for candidate in errors):
         first, *others = strays
         first.demote("device-wide")
         for candidate in others:

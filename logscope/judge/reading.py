@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from logscope.candidates import Candidate
 from logscope.judge.kernels import KernelDumps
+from logscope.judge.survival import excuse_device_noise
 from logscope.judge.walk import Walk
 from logscope.knowledge import Library
 from logscope.knowledge.catalogue import catalogue
@@ -80,5 +81,6 @@ class Reading:
             self.spans[name] = Span(name, lines.size, *time_span(*lines.edges()))
         elif stored:
             self.spans[name] = Span(name, stored.size, stored.first, stored.last)
+        excuse_device_noise(candidates, self.spans[name].last if name in self.spans else "")
         if source.named:
             self.named.add(name)

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from logscope.candidates import Candidate
 from logscope.parse import Event
+from logscope.parse.times import seconds
 from logscope.structure import Scope
 
 if TYPE_CHECKING:
     from logscope.judge.cascades import Cascade
 
 _MOST_SHAPES, _MOST_WAITING = 1000, 256
+_OUTLIVED_SECONDS = 3600
 _DOUBT = 2  # more lines of work that it takes, for each reason to doubt them
 _NOT_WORDS = re.compile(r"[\W\d_]+")
 _CLEANING_UP = (
@@ -64,6 +66,14 @@ class Progress:
 
 def _is_undecided(cascade: "Cascade") -> bool:
     return not (cascade.excuse or cascade.scope.closed or (cascade.fatal and cascade.work_after))
+
+
+def excuse_device_noise(candidates: list[Candidate], log_ends: str) -> None:
+    """A device's own log runs for weeks. An unknown error that it long outlived stopped nothing."""
+    for one in candidates:
+        unknown = one.severity == "error" and one.from_device and not (one.rule or one.entry)
+        if unknown and seconds(log_ends) - seconds(one.last_time) > _OUTLIVED_SECONDS:
+            one.demote("device-wide")
 
 
 def is_teardown(candidates: list[Candidate], cascade: "Cascade") -> bool:

@@ -122,6 +122,8 @@ def recognise(event: Event, library: Library) -> Match | None:
     """None for a line that says nothing about any failure."""
     if event.kind == "frame":
         return None
+    if event.message.removeprefix("AssertionError: ").startswith(("assert '", 'assert "')):
+        return Match(event) if event.level == "error" else None  # it only quotes what was expected
     hits = [
         (rule, hit)
         for rule in library.triggered_by(event.message)

@@ -23,7 +23,8 @@ _CONTEXT = (
 
 _WORDS = ("error:", "错误", "undefined reference")  # so that most logs never compile the pattern
 
-TRIGGERS = (": Failure",)
+WARNING_HEADING = "CMake Warning"  # its indented lines may quote the errors of a probe
+TRIGGERS = (": Failure", WARNING_HEADING)
 
 
 def read_diagnostic(line: Event) -> Event | None:

@@ -4,7 +4,7 @@ import re
 
 _TIME = r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)"
 _FRAMING = (
-    rf"{_TIME} (?:std(?:out|err) [FP](?: |$)|[0-9a-f]{{2}}[OE](?:[ +]|$))"  # CRI, GitLab
+    rf"(?:{_TIME} )+(?:std(?:out|err) [FP](?: |$)|[0-9a-f]{{2}}[OE](?:[ +]|$))"  # CRI, GitLab
     rf"|(?P<job>[^\t]{{1,200}})\t(?P<step>[^\t]{{1,200}})\t\ufeff?{_TIME} ?"  # gh run view
 )
 # A saved notebook holds each line of a cell's output as a JSON string.

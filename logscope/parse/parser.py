@@ -36,11 +36,10 @@ class _Writer:
     def __init__(self) -> None:
         self.traceback = tracebacks.Traceback()
         self.report_ends = 0
-        self.in_advice = False
+        self.in_advice = self.in_warning = False
         self.details_end = 0  # the last line that may go on with a message
         self.diagnostic_ends = 0
         self.last_ignored_line = -1  # of an exception that Python went on from
-        self.last_pytest_line = -1
         self.pytest_indent = 0
 
 
@@ -53,6 +52,7 @@ class Parser:
         self._error_record: Event | None = None
         self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
         self._open_until = 0
+        self._last_pytest_line = -1
 
     def awaits(self, number: int) -> bool:
         """Whether that line may continue something."""
@@ -145,9 +145,12 @@ class Parser:
         start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
         rest = line.text[start:]
         message = prefixes.without_suffix(rest).strip()
-        if not message and prefix.from_pytest:
-            self._writers[prefix.stream].last_pytest_line = line.line
-        if not message or (prefix.level == "none" and tone.is_quotation(rest.removeprefix(" "))):
+        raised = prefix.from_pytest and self._last_pytest_line < line.line - 1
+        self._last_pytest_line = line.line if prefix.from_pytest else self._last_pytest_line
+        quoting = (
+            message if prefix.from_pytest else rest.removeprefix(" ") * (prefix.level == "none")
+        )
+        if not message or tone.is_quotation(quoting):
             return
         pid = "PID:" in line.text[:start] and re.search(r"\(PID:(\d{1,10})", line.text)
         stream = prefix.stream
@@ -161,10 +164,9 @@ class Parser:
         )
         writer = self._writers[line.stream]
         indent = len(rest) - len(rest.lstrip())
-        raised = prefix.from_pytest and writer.last_pytest_line < line.line - 1
         if prefix.from_pytest:  # its first `E` line is the exception, and the rest is its message
             writer.pytest_indent = indent if raised else writer.pytest_indent
-            writer.last_pytest_line, indent = line.line, indent - writer.pytest_indent
+            indent -= writer.pytest_indent
             line = line._replace(level="none")
         if writer.last_ignored_line == line.line - 1 and reports.is_part(message, indent):
             writer.last_ignored_line, line = line.line, line._replace(level="warning")
@@ -190,6 +192,10 @@ class Parser:
 
     def _classify(self, line: Event, indent: int, writer: _Writer, raised: bool) -> Event:
         message = line.message
+        writer.in_warning &= indent > 1
+        writer.in_warning |= message.startswith(compilers.WARNING_HEADING)
+        if writer.in_warning:
+            return line._replace(kind="frame", level="none")
         if raised and not (reports.has_source_place(message) or message.startswith("File ")):
             return writer.traceback.end(line)
         if reports.has_source_place(message):

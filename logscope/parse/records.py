@@ -20,8 +20,7 @@ _BODY_START = (
 )
 _LEVELS: dict[str, Level] = {"ERROR": "error", "CRITICAL": "error", "WARNING": "warning"}
 # Firmware and kernel logs, which all of a device's jobs share.
-MANAGEMENT_DAEMON = "dmp_daemon"  # answers npu-smi and the board's controller, and runs no job
-_DEVICE_WIDE = ("sklogd", "null", "slogd", MANAGEMENT_DAEMON)
+_DEVICE_WIDE = ("sklogd", "null", "slogd", "dmp_daemon")
 
 
 def find_header(text: str) -> re.Match[str] | None:

@@ -9,7 +9,8 @@ _ERROR = re.compile(
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
     r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
     r"|^CMake Error|^\[Errno \d+\] |^what\(\):"
-    r"|Exiting with failure status|Check failed:|Assertion `.*' failed|: undefined reference to"
+    r"|Exiting with failure status|^(?:docker: )?Error response from daemon"
+    r"|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
 )
@@ -24,6 +25,7 @@ _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235
 # A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
 _QUOTATION = re.compile(
     r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) "
+    r"|(?:Expected regex|Regex): "
     # So does advice about an error that may come.
     r"|(?:\w+: )?(?:If|When) you (?:see|get|meet|hit|encounter|run into) "
     r"|(?:如果?|若)(?:遇到|出现|看到|报)"
@@ -35,7 +37,8 @@ _BEFORE_FOREIGN_WORDS = re.compile(
     r"""|\S+\.py::[\w:]+(?=\[.*\] PASSED(?: +\[ *\d+%\])?$)"""
 )
 # Older compilers quote a source line with no margin.
-_SOURCE_LINE = r'(?:\S*\d[Z\]] )?\s*[\w:.<>=&* -]+\(.*".*\); *\}?\r?$'
+_SOURCE_LINE = r'\s*[\w:.<>=&* -]+\(.*".*\); *\}?$'
+_LONGEST_SOURCE_LINE = 400
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
@@ -47,6 +50,7 @@ TRIGGERS = (
         "CMake Error",
         "what():",
         "[Errno ",
+        "response from daemon",
         "with failure status",
         "undefined reference to",
         " failed",
@@ -94,13 +98,12 @@ def reads_as_entry(line: Event) -> bool:
 
 
 def is_quotation(message: str) -> bool:
-    return bool(_QUOTATION.match(message))
+    is_source = ");" in message[-5:] and re.match(_SOURCE_LINE, message[-_LONGEST_SOURCE_LINE:])
+    return bool(is_source or _QUOTATION.match(message))
 
 
 def own_words(text: str) -> str:
     """The line, up to where it begins to repeat someone's input."""
-    if ");" in text[-6:] and len(text) < 1000 and re.match(_SOURCE_LINE, text):
-        return ""
     quotes = "Generated text" in text or " prompt: " in text or "] PASSED" in text
     match = _BEFORE_FOREIGN_WORDS.match(text) if quotes else None
     return match[0] if match else text

@@ -42,7 +42,7 @@ def unwrap(text: str) -> Iterator[list[str]]:
             write = re.sub(_PROGRESS_BAR, "", write)
         if '{"' in write and (lines := _from_json(write)):
             write = lines
-        elif "\\n" in write:
+        elif "\\n" in write and not write.endswith(");"):  # which is source, with its own escapes
             write = re.sub(r"\\[nrt\"'\\]", lambda escape: _ESCAPES[escape[0]], write)
         if "\\[" in write:  # copied from Markdown
             write = re.sub(r"\\([\[\]_*])", r"\1", write)

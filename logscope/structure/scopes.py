@@ -18,6 +18,7 @@ class Scope:
         self.parent = parent
         self.stream = stream
         self.name = ""
+        self.key = ""  # what its verdict must repeat of its opening line
         self.outcome = type.outcome if type else ""
         self.closed = False
         self.opener: Event | None = None
@@ -26,6 +27,7 @@ class Scope:
         self.last: Scope | None = None  # its latest child of a type that runs in sequence
         self.previous: Scope | None = None  # the sibling that ran before it
         self.has_failed_child = False
+        self.failed_tests: list[Scope] = []  # of a run
         self.covering = False  # a verdict with no opening line made it
         self.judged_by: set[str] = set()
         self._named: dict[tuple[str, str], list[Scope]] = {}
@@ -48,9 +50,12 @@ class Scope:
         return next((scope for scope in self.chain() if scope.kind == kind), None)
 
     def cleared_by(self, fatal: bool) -> "Scope | None":
-        """The scope whose verdict excuses an error here. Merely completing excuses no crash."""
-        outcomes = CLEARING if fatal else (*CLEARING, "completed")
-        clearing = [scope for scope in self.chain() if scope.outcome in outcomes]
+        """The scope whose verdict excuses an error here. Merely completing excuses no failure."""
+        clearing = []
+        for scope in self.chain():
+            fatal |= scope.outcome == "failed"
+            if scope.outcome in CLEARING or (scope.outcome == "completed" and not fatal):
+                clearing.append(scope)
         return min(clearing, key=lambda scope: scope.outcome != "quoted", default=None)
 
     def register(self) -> None:
@@ -65,9 +70,10 @@ class Scope:
 
     def find_named(self, type: ScopeType, name: str) -> list["Scope"]:
         """Those of the same run that `name` can mean, and that have not been cleared."""
+        named = self._owner()._named.get(_key(type, name), ())
         return [
             scope
-            for scope in self._owner()._named.get(_key(type, name), ())
+            for scope in sorted(named, key=lambda scope: scope.outcome != "failed")
             if scope.outcome not in CLEARING
             and (scope.name == name or "::" not in name or "::" not in scope.name)
         ]

@@ -11,7 +11,7 @@ from logscope.structure.triggers import MOST_FREQUENT_LINES, triggers_for
 from logscope.structure.types import VERDICTS, Found, ScopeType
 
 _IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
-_MOST_AWAITED = 500
+_MOST_AWAITED, _MOST_FAILED_TESTS = 500, 16
 
 
 class Listener(Protocol):
@@ -85,7 +85,10 @@ class Tracker:
         reading = _Reading(line, starts)
         number = -1
         # What one type opens can make the line a mark of a later one.
-        while (number := min((n for n in numbers if n > number), default=-1)) >= 0:
+        while (
+            not reading.rest
+            and (number := min((n for n in numbers if n > number), default=-1)) >= 0
+        ):
             before = self.triggers
             self._read_as(self._types[number], reading)
             if self.triggers is not before:
@@ -130,7 +133,8 @@ class Tracker:
             elif type.kind == "job":
                 scopes.begin_again()
         if (found := matches.get("opens")) and verdict in ("", "completed"):
-            self._begin(type, line, stream, _group(found, "name"), _group(found, "label"))
+            scope = self._begin(type, line, stream, _group(found, "name"), _group(found, "label"))
+            scope.key = _group(found, "key")
             reading.note("opens", False, found)
         if "starts" in matches and (scope := scopes.own(type, stream)):
             _pass_previous(scope)
@@ -187,7 +191,10 @@ class Tracker:
                 self._restartable[type] = scope
         elif not overlapped:
             _clear(scope, verdict)
-            if verdict in ("passed", "completed") and scope.kind in ("run", "command"):
+            ended = scope.kind in ("run", "command") and not (
+                scope.covering and "program" in groups
+            )
+            if ended and scope.outcome in ("passed", "completed"):
                 self._listener.finish(stream, True)
         if verdict == "failed" and type.output_follows:
             if scope.type and not (scope.covering or self._open.current(stream).is_within(scope)):
@@ -196,7 +203,7 @@ class Tracker:
             self._open.leave_inner(scope, stream)
         elif scope is self._open.root:
             self._open.begin_again()
-        elif not overlapped and verdict != "completed":
+        elif not overlapped:
             scope.closed = True
         return True
 
@@ -213,6 +220,8 @@ class Tracker:
             self._open.own(type, stream),
             groups.get("name"),
         )
+        if own and own.key not in ("", groups.get("key", own.key)):
+            return None
         if own and (not name or name == own.name) and not (name and type.id in own.judged_by):
             return own
         if name:
@@ -231,7 +240,7 @@ class Tracker:
         strong = verdict == "passed" and not program  # with no start, it could be anyone's
         if (type.covers_previous or program) and not strong:
             scope = Scope(type, here, stream)
-            scope.closed = scope.covering = True
+            scope.closed, scope.covering, scope.outcome = True, True, verdict
             self._listener.cover(scope, line, program)
             return scope
         if name and verdict == "failed":
@@ -319,6 +328,8 @@ def _fail(scope: Scope) -> Scope:
     scope.outcome = "failed"
     if scope.parent:
         scope.parent.has_failed_child = True
+    if scope.kind == "test" and (run := scope.nearest("run")):
+        run.failed_tests = [*run.failed_tests[-_MOST_FAILED_TESTS:], scope]
     last = scope.last
     return _fail(last) if last and not (last.outcome or scope.has_failed_child) else scope
 
@@ -326,7 +337,8 @@ def _fail(scope: Scope) -> Scope:
 def _clear(scope: Scope, verdict: str) -> None:
     """A failure stands unless it is expressly excused, or the whole job passes after all."""
     excused = verdict in ("tolerated", "retried") or scope.kind in ("job", "")
-    if excused or scope.outcome != "failed":
+    failed = scope.outcome == "failed" or any(not t.cleared_by(True) for t in scope.failed_tests)
+    if excused or not failed:
         scope.outcome = verdict
     if verdict == "skipped" and scope.parent and scope.parent.last is scope:
         scope.parent.last = scope.previous
