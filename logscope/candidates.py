@@ -13,7 +13,14 @@ from logscope.structure import Scope
 
 MOST_CONSEQUENCES = 50
 _MOST_NAMES = 1000
-_NOTICED_BY_COMPILERS = ("shape", "op-unsupported", "environment", "file-access", "host-resource")
+_NOTICED_BY_OPS = (
+    "shape",
+    "op-unsupported",
+    "environment",
+    "file-access",
+    "host-resource",
+    "collective",
+)
 _NUMBER = re.compile(r"\d(?:x[\da-f]+|[\da-f]*\d)?|\b[a-f][\da-f]{7,}\b")
 
 Features = tuple[str, ...]
@@ -38,6 +45,7 @@ class Candidate:
         self.score = 0.0
         self.certainty = 1.0  # its share of the belief, against rivals of other categories
         self.fatal = False  # its cascade ended the process
+        self.success_follows = False  # something worked or passed after it
         self.symptom: Match | None = None  # names what failed, when no rule knows the root
         self.coded: Match | None = None  # holds the cascade's most telling code
         self.doubt: Match | None = None  # an earlier line that may be the deeper cause
@@ -96,18 +104,23 @@ class Candidate:
     def category(self) -> str:
         rule, entry = self.rule, self.entry
         if rule and rule.category:
-            # Compilers and tiling functions are also where a bad input is first noticed.
-            overruled = self.explains_symptom and rule.category == "op-compile"
+            # Building or calling an op is also where other faults are first noticed.
+            overruled = self.explains_symptom and rule.category in ("op-compile", "op-argument")
             guess = classify(self.root) if overruled else ""
-            return guess if guess in _NOTICED_BY_COMPILERS else rule.category
+            return guess if guess in _NOTICED_BY_OPS else rule.category
         if self.root.rule and self.root.rule.category:
             return self.root.rule.category
         if entry and entry.category and self.code_names_cause:
             return entry.category
         event, guess = self.root.event, "unknown"
-        if not (self.is_echo or event.kind == "diagnostic"):  # whose words are the user's own names
+        # A compiler's message and a check's name are in the user's own words.
+        own_words = event.kind == "diagnostic" or (event.verdict and not self.root.gives_reason)
+        if not (self.is_echo or own_words):
             around = [match for match, _ in self.alternatives]
             guess = classify(self.root, around, entry.category if entry else "")
+        built = (scope.type.category for scope in self.scope.chain() if scope.type)
+        if guess in ("unknown", "outside-ascend") and (category := next(filter(None, built), "")):
+            return category
         if guess != "unknown" or entry:
             return guess if guess != "unknown" else (entry and entry.category) or guess
         # Nothing ties a program's own exception, crash, build or verdict to the Ascend stack.

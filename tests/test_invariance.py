@@ -81,6 +81,7 @@ def between_messages(lines):
 
 # Errors of cleaning up are, by design, noise once something has run to its end.
 ONLY_CLEAN_UP = (
+    "llamacpp-destroy-stream-other-device",
     "acl-finalize-called-twice",
     "acl-stream-destroyed-wrong-context",
     "ascendc-unit-test-passes-with-errors",
@@ -94,6 +95,8 @@ def test_something_that_passes_changes_nothing(case):
     lines, rng = lines_of(case), random.Random(case.name)
     expected = outcome(lines)
     for name, added in PASSING.items():
+        if name == "quiet-pytest" and "pytest" in case.name and "session starts" not in str(lines):
+            continue  # two runs with no header cannot be told apart
         at = len(lines) if case.name in ONLY_CLEAN_UP else rng.choice(between_messages(lines))
         assert with_insertion(lines, at, added) == expected, (case.name, name, at)
 

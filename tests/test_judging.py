@@ -299,3 +299,33 @@ def test_findings_as_a_frame():
 )
 def test_advice_and_help_texts_are_no_failures(line):
     assert explain(f"{line}\n").status == "ok"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        TRACEBACK + "RuntimeError: NPU out of memory.\n" + ACCESS.format(400),
+        ACCESS.format(200) + TRACEBACK + "RuntimeError: NPU out of memory.\n" + ACCESS.format(200),
+        fixture("loader.log") + "ONNX: export success 1.2s, saved as y.onnx\n",
+        START + START + "atc: line 20: 2280 Killed  atc.bin\n" + SUCCESS,
+    ],
+)
+def test_another_programs_line_clears_nothing(log):
+    assert explain(log).status == "failed"
+
+
+def test_words_that_differ_only_in_the_letters_a_to_f_are_not_repeats():
+    log = TRACEBACK + "KeyError: 'add'\n" + TRACEBACK + "KeyError: 'face'\n"
+    assert errors(explain(log)) == [("python-exception", 4), ("python-exception", 8)]
+
+
+@pytest.mark.parametrize("repeats", [3, 300, 30_000])
+def test_a_flood_hides_no_other_code(repeats):
+    said = "synchronize stream failed, runtime result = {}"
+    log = record(said.format(507899)) * repeats + record(said.format(507054))
+    assert errors(explain(log)) == [("507054", repeats + 1)]
+
+
+def test_a_flood_hides_no_other_word():
+    log = record("key add is missing") * 300 + record("key face is missing")
+    assert [line.line for line in explain(log).errors[0].consequences] == [301]

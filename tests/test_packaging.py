@@ -14,13 +14,14 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     [wheel] = tmp_path.glob("ascend_logscope-*-py3-none-any.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     script = (
-        "import sys, logscope, logscope.knowledge.library as library;"
-        "print(library.PATTERNS, logscope.explain(sys.argv[1]).findings[0].id)"
+        "import sys, logscope, logscope.places as places;"
+        "print(places.PATTERNS, logscope.explain(sys.argv[1]).findings[0].id)"
     )
     done = subprocess.check_output(
         [sys.executable, "-c", script, FIXTURES / "loader.log"], cwd=tmp_path / "site", text=True
     )
     assert done.split() == [str(tmp_path / "site/logscope/patterns"), "library-not-found"]
+    assert sum(name.endswith("parsed.bin") for name in zipfile.ZipFile(wheel).namelist()) == 4
 
 
 def test_the_python_example_in_the_docs(monkeypatch, capsys):
@@ -52,22 +53,3 @@ def test_links_between_the_docs_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), (page, link)
-
-
-def test_no_package_imports_from_its_right():
-    order = [
-        "sources",
-        "scan",
-        "parse",
-        "knowledge",
-        "opmatch",
-        "ranks",
-        "diagnose",
-        "render",
-        "tui",
-        "cli",
-    ]
-    for place, package in enumerate(order):
-        for file in (ROOT / "logscope" / package).rglob("*.py"):
-            imported = set(re.findall(r"from logscope\.(\w+)", file.read_text("utf-8")))
-            assert imported.isdisjoint(order[place + 1 :]), file

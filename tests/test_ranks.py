@@ -2,7 +2,7 @@
 
 import pytest
 from joblogs import Job
-from support import explain
+from support import explain, record
 
 import logscope
 
@@ -335,3 +335,18 @@ def test_one_ranks_traceback_is_the_root_only_if_others_were_alive():
     assert explain(log).root_ranks == []
     stop = "W0105 10:00:00.1 9 api.py:897] Sending process 71 closing signal SIGTERM\n"
     assert explain(log + stop).root_ranks == [3]
+
+
+def test_logs_joined_into_one_file_may_have_one_pid_for_two_ranks():
+    name = "192.0.2.1%eth0_60000_0_1750325244673428"
+    joins = (
+        "[HCCL_TRACE]SetupAgent rankNum[3], rank[{0}], rootInfo identifier["
+        + name
+        + "], server[192.0.2.{1}%eth0], phydevId[{0}]"
+    )
+    link = "[Create][DestLink]Transport init error! createLink para:rank[2]-localUserrank[2]-localIpAddr[], dst_rank[0]-remoteUserrank[0]-remoteIpAddr[192.0.2.1/0], machineType[1]"
+    log = "".join(
+        record(joins.format(rank, rank + 1), "INFO", pid=7, module="HCCL") for rank in range(3)
+    )
+    report = explain(log + record(link, pid=7, module="HCCL", time="2026-01-05-10:02:10"))
+    assert ([rank.rank for rank in report.ranks], report.root_ranks) == ([0, 1, 2], [0])

@@ -1,25 +1,32 @@
 """The fast path must find what a line-by-line read finds."""
 
 import io
+import re
 from contextlib import contextmanager
 from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXPECTED, errors, explain, fixture, record
+from support import EXPECTED, ROOT, errors, explain, fixture, record
 from test_rules import ENTRIES
 
 import logscope
 from logscope.scan import Line
 from logscope.scan.scanner import Block, Watched
+from logscope.sources.text import COLOUR
 
 QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
 SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
 LOGS = [fixture(name) for name in EXPECTED]
+CI_FILES = sorted((ROOT / "corpus/ci").glob("*/input.log"))
+# The reference reader takes off no colour and joins no split lines.
+CI_LOGS = [re.sub(COLOUR, "", file.read_bytes().decode("utf-8-sig")) for file in CI_FILES]
+CI_LOGS = [log for log in CI_LOGS if not re.search(r'\\u001b|^\{"log"|std\w+ P |Z \d\d[OE]\+', log)]
 LINES = [line for log in LOGS for line in log.splitlines(keepends=True)]
 PIECES = st.one_of(
     st.sampled_from(LOGS),
+    st.sampled_from(CI_LOGS),
     st.sampled_from(SAMPLES),
     st.sampled_from(LINES),
     st.integers(1, 60).map(lambda n: QUIET * n),

@@ -8,6 +8,7 @@ import struct
 import pytest
 from oplogs import Log, op, tensor, verdict
 
+import logscope
 from logscope.singleop.from_log import describe_refused_calls
 
 DTYPES = {"float32": 0, "float16": 1, "int32": 3, "int64": 9, "UNDEFINED": -1}
@@ -54,7 +55,7 @@ def as_loaded(entry):
 def test_the_model_of_what_is_written_matches_the_call(call, tmp_path):
     kind = call.removeprefix("OpType: ").partition(",")[0]
     (tmp_path / "plog.log").write_text(str(Log().call(call).refuse(kind)))
-    [entry] = describe_refused_calls(str(tmp_path / "plog.log"), "en", "utf-8").entries
+    [entry] = describe_refused_calls(logscope.diff(tmp_path / "plog.log"), "plog.log", "en").entries
 
     def differences():
         dynamic = -1 in entry["input_desc"][0]["shape"]

@@ -22,6 +22,7 @@ from descriptions import (
 )
 from support import explain, fixture, record, run
 
+import logscope
 from logscope.errors import UsageError
 from logscope.knowledge.signatures import known_ops
 from logscope.singleop import attach_description
@@ -95,7 +96,9 @@ def refused(op, inputs, outputs, attrs=""):
 
 def from_log(folder, log, language="en"):
     (folder / "plog.log").write_text(log)
-    return describe_refused_calls(str(folder / "plog.log"), language, "utf-8")
+    return describe_refused_calls(
+        logscope.diff(folder / "plog.log", lang=language), "plog.log", language
+    )
 
 
 V = logged([4])
@@ -176,7 +179,7 @@ def test_the_exit_status_says_whether_anything_was_written(tmp_path):
     done = run("singleop", "--from-log", "-", "-o", tmp_path / "op.json", stdin=refusal("Relu"))
     assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
     with pytest.raises(UsageError, match="no such file"):
-        describe_refused_calls(str(tmp_path / "none.log"), "en", "utf-8")
+        describe_refused_calls(logscope.diff(tmp_path / "none.log", lang="en"), "none.log", "en")
 
 
 FAILED = "ATC run failed, Please check the detail log, Try 'atc --help' for more information\n"

@@ -4,9 +4,11 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from training.corpus import CORPUS, Answer, answer, load_cases, summary
 from training.fitting import cross_validate
+from training.whole_logs import whole_logs
 
 RECORD = CORPUS / "accuracy.json"
 _SLACK = 2  # cases; another release of the solver can flip a near tie
@@ -15,11 +17,12 @@ _SLACK = 2  # cases; another release of the solver can flip a near tie
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if it dropped")
-    parser.add_argument("--score", type=Path, metavar="FOLDER", help="only score those cases")
+    parser.add_argument("--whole", type=Path, metavar="CLONES", help="only score the whole logs")
     parser.add_argument("-v", action="store_true", help="list the misses")
     options = parser.parse_args()
-    if options.score:
-        _show([answer(case) for case in load_cases(options.score)], options.v)
+    if options.whole:
+        with TemporaryDirectory() as scratch:
+            _show([answer(case) for case in whole_logs(options.whole, Path(scratch))], options.v)
         return 0
     models, answers = cross_validate(load_cases(CORPUS))
     figures = _show(answers, options.v)

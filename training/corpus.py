@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import logscope
@@ -49,14 +49,16 @@ class Answer(NamedTuple):
     scope_named: bool | None = None
 
 
-def load_cases(*folders: Path) -> list[Case]:
-    cases = []
-    for file in sorted(file for folder in folders for file in folder.rglob("case.json")):
-        label = json.loads(file.read_bytes())
-        fields = (label[name] for name in ("source", "categories", "root_lines"))
-        extras = label.get("scope", ""), label.get("root_rank")
-        cases.append(Case(file.parent.name, file.with_name("input.log"), *fields, *extras))
-    return cases
+def as_case(name: str, log: Path, label: dict[str, Any]) -> Case:
+    known = label["source"], label["categories"], label["root_lines"]
+    return Case(name, log, *known, label.get("scope", ""), label.get("root_rank"))
+
+
+def load_cases(folder: Path) -> list[Case]:
+    return [
+        as_case(file.parent.name, file.with_name("input.log"), json.loads(file.read_bytes()))
+        for file in sorted(folder.rglob("case.json"))
+    ]
 
 
 def answer(case: Case) -> Answer:

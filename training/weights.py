@@ -12,7 +12,7 @@ from training.corpus import Case
 START = {name: float(weight) for name, weight in PRIORS.items()}
 RIGHT_WHEN_HIGH = 0.975
 _PULL_TO_START = 1.0  # where the corpus says little of a feature, it stays near its prior
-_CERTAINTIES = [percent / 100 for percent in range(50, 95, 5)]
+_CERTAINTIES = [percent / 100 for percent in range(70, 95, 5)]  # a near tie is never sure
 
 Vector = NDArray[numpy.float64]
 

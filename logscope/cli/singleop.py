@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from logscope import api
 from logscope.cli import options
 from logscope.cli.check import InputShape, OutputFile
 from logscope.cli.options import help_for
@@ -52,7 +53,8 @@ def singleop(
         from logscope.singleop.from_log import describe_refused_calls
 
         with progress_bar(language) as progress:
-            written = describe_refused_calls(log, language, encoding, progress)
+            diff = api.diff(log, lang=language, encoding=encoding, progress=progress)
+        written = describe_refused_calls(diff, log, language)
     else:
         from logscope.singleop.skeleton import describe_op
 

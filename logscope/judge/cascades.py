@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable
+from itertools import islice
 
 from logscope.candidates import Candidate, likeness
 from logscope.judge.repeats import Repeats
@@ -27,9 +28,18 @@ class Cascade:
         self.first_line, self.last = first.line, first
         self.after_finish = after_finish  # its process had done its work
         self.lines: dict[Hashable, Match] = {}
-        self.fatal = self.concluded = self.closed = self.has_cause = False
+        self.fatal = self.concluded = self.closed = self.is_grave = self.moved_on = False
         self.excuse = ""  # the phrase that says why it is only a warning
         self.work_after = 0
+        self.finishes = 0  # how many things had run to their end by its last line
+
+    @property
+    def followed(self) -> bool:
+        return bool(self.work_after or self.moved_on)
+
+    def belongs_to(self, program: str) -> bool:
+        """By the name in its records, or the label before its lines."""
+        return program.lower() in (self.last.program.partition(".")[0].lower(), self.stream.lower())
 
     def admits(self, event: Event) -> bool:
         if self.closed or (event.opens and self.concluded) or (event.verdict and self.after_finish):
@@ -44,7 +54,7 @@ class Cascade:
         self.pid = self.pid or event.pid
         self.concluded |= event.kind == "exception" or bool(event.verdict)
         self.fatal |= match.ends_process and event.stream == self.stream
-        self.has_cause |= match.role == "cause"
+        self.is_grave |= match.role == "cause" or event.kind == "exception"
         if known := self.lines.get(key := (likeness(match), event.level)):
             known.count += match.count
         elif len(self.lines) < MOST_LINES * (2 if match.role == "cause" else 1):
@@ -62,6 +72,7 @@ class Cascades:
         self._open: dict[tuple[Scope, str, int | None], Cascade] = {}
         self._progress = Progress()
         self._finished: set[str] = set()
+        self._finishes = 0
 
     def add(self, match: Match, scope: Scope) -> None:
         event = match.event
@@ -71,7 +82,17 @@ class Cascades:
             after_finish = not self._finished.isdisjoint(("", event.stream))
             self._unsettled.append(cascade := Cascade(event, scope, after_finish))
             self._progress.expect(cascade)
-        size = len(cascade.lines)
+        heading = next(reversed(cascade.lines.values()), None) if event.detail else None
+        if (
+            heading
+            and heading.event.kind == "heading"
+            and match.role == "cause"
+            and not heading.rule
+        ):
+            heading.rule, heading.facts = match.rule, match.facts
+            heading.details.append(event)
+            return
+        size, cascade.finishes = len(cascade.lines), self._finishes
         self.full_header = ""
         if not cascade.add(match):
             self.repeats.overflow += 1
@@ -112,16 +133,26 @@ class Cascades:
         below = line.line
         failed_command = (scope.kind, scope.outcome) == ("command", "failed")
         for cascade in reversed(self._unsettled):
-            if below - cascade.last.line > _LONGEST_GAP_LINES:
-                break
             inner = [one for one in cascade.scope.chain() if one.parent is scope.parent]
-            judged = inner and (
-                inner[0].covering or (failed_command and inner[0].outcome == "failed")
-            )
-            if judged and line.line - cascade.last.line > 1:
+            if scope.type and scope.type.covers_all:
+                if inner and inner[0].type is scope.type:
+                    break
+                if cascade.scope.nearest("test") or cascade.scope.nearest(
+                    "run"
+                ):  # no script's word outweighs a failed test
+                    continue
+            elif (
+                below - cascade.last.line > _LONGEST_GAP_LINES or cascade.moved_on or cascade.excuse
+            ):
+                break
+            elif (
+                inner
+                and line.line - cascade.last.line > 1
+                and (inner[0].covering or (failed_command and inner[0].outcome == "failed"))
+            ):
                 break  # an earlier verdict has spoken for it
-            own = cascade.stream.startswith(scope.stream) and not cascade.work_after
-            if not own or (program and not cascade.last.program.startswith(program.lower())):
+            own = cascade.stream.startswith(scope.stream)
+            if not own or (program and not cascade.belongs_to(program)):
                 continue
             if cascade.scope is scope.parent:
                 cascade.scope, cascade.closed = scope, True
@@ -136,19 +167,28 @@ class Cascades:
         if finished:
             self._finished.add(stream)
             self._progress.finish()
+            self._finishes += 1
         else:
             self._finished -= {"", stream}
 
+    def move_on(self) -> None:
+        if latest := self._latest():
+            latest.closed = latest.moved_on = True
+
     def exit(self, stream: str) -> None:
         """What it prints now is noise, unless there is nothing else to tell of the run."""
-        if self._unsettled:
-            self._unsettled[-1].closed = True
+        if latest := self._latest():
+            latest.closed = True
         if self._unsettled or self._progress.has_advanced:
             self._finished.add(stream)
 
     def end(self) -> None:
         while self._unsettled:
             self._settle(self._unsettled.popleft())
+
+    def _latest(self) -> Cascade | None:
+        recent = islice(reversed(self._unsettled), _LONGEST_GAP_LINES)
+        return next((cascade for cascade in recent if not cascade.scope.closed), None)
 
     def _find(self, event: Event, scope: Scope) -> Cascade | None:
         cascade = self._open.get((scope, event.stream, event.pid))
@@ -174,8 +214,9 @@ class Cascades:
         for candidate in candidates:
             candidate.writer = cascade.last.file, cascade.stream, cascade.pid
             candidate.fatal = cascade.fatal
+            candidate.success_follows = self._finishes > cascade.finishes or cascade.followed
             candidate.first_line, candidate.last_line = cascade.first_line, cascade.last.line
-            candidate.context += ("work-followed",) * bool(cascade.work_after)
+            candidate.context += ("work-followed",) * cascade.followed
             if cascade.excuse:
                 candidate.demote(cascade.excuse)
             elif teardown:

@@ -21,10 +21,10 @@ PRIORS = {
     "wraps-report": -2, "after-symptom": -2, "later-compiler-error": -3,
     # Of the cascade's place in the run
     "in-failed-scope": 4, "ended-process": 1, "first-failure": 1, "after-fatal": -1,
-    "work-followed": -2, "process-went-on": -2, "script-went-on": -1, "missing-output": -5,
+    "work-followed": -2, "process-went-on": -2, "script-went-on": -1, "missing-output": -7,
     "device-log": -6,
 }  # fmt: skip
-_REPORT_LINES = 8  # from a message to the report or known line that it only introduces
+_REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
 
 def line_features(lines: list[Match]) -> list[Features]:
@@ -33,11 +33,7 @@ def line_features(lines: list[Match]) -> list[Features]:
     for match in lines:
         if match.rule and match.has_text:
             causes[match.rule].append(match)
-    reports = [
-        match.event.line
-        for match in lines
-        if match.event.kind == "report" or (match.event.detail and match.rule)
-    ][:_REPORT_LINES]
+    reports = [match.event.line for match in lines if match.event.kind == "report"][:_REPORT_LINES]
     has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
     categories: set[str] = set()
     said = reasoned = symptom_above = compiled = False
@@ -77,10 +73,15 @@ def line_features(lines: list[Match]) -> list[Features]:
             and not event.from_cann
             and any(0 < n - event.line <= _REPORT_LINES for n in reports),
             "after-symptom": symptom_above and not cause,
+            "missing-output": event.kind == "exception" and said and _misses_a_file(match),
             "later-compiler-error": compiler and compiled,
         }
         features.append(tuple(name for name, value in present.items() if value))
-        said, reasoned, compiled = said or telling, reasoned or reason, compiled or compiler
+        said, reasoned, compiled = (
+            said or (telling and not weak),
+            reasoned or reason,
+            compiled or compiler,
+        )
         if rule and cause and not (weak or present["deeper-cause"]):
             categories.add(rule.category)
         # CANN logs from the inside out, but lifts a report's head above the entries before it.
@@ -102,7 +103,15 @@ def is_explained(match: Match, by_rule: dict[Rule, list[Match]]) -> bool:
 def _misses_a_file(match: Match) -> bool:
     """A missing file is often the output of a step that failed earlier."""
     known = match.rule if match.role == "cause" else match.entry
-    return bool(known and known.category == "file-access")
+    return bool(known and known.category == "file-access") and "denied" not in match.event.message
+
+
+def _has_ended(scope: Scope, later: Scope) -> bool:
+    """Whether it lies in a command after which its script ran on, to fail somewhere else."""
+    command = next(
+        (one for one in scope.chain() if one.type and "starts" in one.type.actions), None
+    )
+    return bool(command and command.followed and not (command.outcome or later.is_within(command)))
 
 
 def add_run_features(candidates: list[Candidate]) -> None:
@@ -125,8 +134,9 @@ def add_run_features(candidates: list[Candidate]) -> None:
     fatal_ends: dict[str, int] = {}  # by file, where the first fatal cascade ends
     for candidate in candidates:
         event, scope = candidate.root.event, candidate.scope
-        in_failed = not innermost.isdisjoint(scope.chain())
         later = last_failure.get(event.file, candidate).scope
+        went_on = _has_ended(scope, later)
+        in_failed = not (went_on or innermost.isdisjoint(scope.chain()))
         telling = candidate.severity == "error" and not (candidate.is_echo or candidate.from_device)
         if telling and not first and (in_failed or not innermost):
             first = event.file, candidate.first_line
@@ -137,9 +147,12 @@ def add_run_features(candidates: list[Candidate]) -> None:
             "first-failure": first == (event.file, candidate.first_line),
             "process-went-on": not candidate.fatal
             and last_fatal.get((event.stream, scope), 0) > candidate.last_line,
-            "script-went-on": not in_failed and later.type and not scope.is_within(later),
+            "script-went-on": went_on
+            or (not in_failed and later.type and not scope.is_within(later)),
             "after-fatal": after_fatal,
-            "missing-output": after_fatal and _misses_a_file(candidate.root),
+            "missing-output": "missing-output" not in candidate.features
+            and (after_fatal or event.file in standing)
+            and _misses_a_file(candidate.root),
             "deeper-cause": "deeper-cause" not in candidate.features
             and (
                 (candidate.follows_anything and event.file in standing)
@@ -150,7 +163,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
         kept = [name for name in candidate.context if name not in present]
         candidate.context = (*kept, *(name for name, value in present.items() if value))
         if telling and "work-followed" not in kept:
-            if in_failed or not innermost:
+            if not (went_on or candidate.follows_anything) and (in_failed or not innermost):
                 standing.add(event.file)
             if candidate.fatal:
                 fatal_ends.setdefault(event.file, candidate.last_line)

@@ -2,7 +2,7 @@
 
 from logscope.candidates import Candidate
 from logscope.judge.repeats import Repeats
-from logscope.judge.scoring import by_score, certainty, in_order
+from logscope.judge.scoring import by_score, certainty
 from logscope.knowledge.matches import IDENTITY, agree
 from logscope.structure import Scope
 from logscope.structure.scopes import short_name
@@ -34,6 +34,7 @@ def rank(candidates: list[Candidate]) -> list[Candidate]:
     standing = [c for c in candidates if c.competes]
     if not any(candidate.severity == "error" for candidate in standing):
         return candidates
+    _place_in_tests(standing)
     ranked = by_score(standing)
     # A verdict that gives no reason speaks only for a scope in which nothing else does.
     explained = {
@@ -82,12 +83,25 @@ def fold(ranked: list[Candidate]) -> tuple[list[Candidate], int]:
     return sorted(kept, key=lambda candidate: candidate.severity != "error"), repeats.overflow
 
 
+def _place_in_tests(candidates: list[Candidate]) -> None:
+    """Where a runner prints exceptions with no test's name, its summary repeats how each begins."""
+    loose = [one for one in candidates if not one.test and one.scope.outcome == "failed"]
+    for summary in (one for one in candidates if one.test and one.root.event.verdict == "reason"):
+        start = summary.root.event.message.removesuffix("...")
+        for one in loose[:_MOST_RIVALS]:
+            if not one.test and any(start in m.event.text for m in (one.root, *one.consequences)):
+                one.scope = summary.scope
+                break
+
+
 def _tests_in_order(ranked: list[Candidate]) -> None:
     """Failed tests do not compete: they come as they failed, reasons first."""
     places = [n for n, one in enumerate(ranked) if one.test and one.severity == "error"]
     in_tests = [ranked[n] for n in places]
     explained = {one.test for one in in_tests if not _is_bare(one)}
-    failing = sorted(in_order(in_tests), key=lambda one: one.test not in explained)
+    failing = sorted(
+        in_tests, key=lambda one: (one.test not in explained, one.writer[0], one.first_line)
+    )
     tests = {test: n for n, test in enumerate(dict.fromkeys(one.test for one in failing))}
     for n, candidate in zip(places, sorted(in_tests, key=lambda c: tests[c.test]), strict=True):
         ranked[n] = candidate

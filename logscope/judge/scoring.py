@@ -53,7 +53,8 @@ def certainty(candidate: Candidate, rivals: list[Candidate]) -> float:
     Lines that a rule puts in its category say the same thing, and so count for it. The
     unknown lines below it in its own cascade only pass it on.
     """
-    agreeing = total = 0.0
+    # That the run went on unharmed is a rival too, unless its own test failed.
+    agreeing, total = 0.0, float(candidate.success_follows and not candidate.test)
     for rival in rivals:
         if rival.test is not candidate.test:
             continue

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from logscope.candidates import Candidate
 from logscope.parse import Event
+from logscope.parse.prefixes import read_prefix
 from logscope.parse.times import seconds
 from logscope.structure import Scope
 
@@ -16,6 +17,7 @@ _MOST_SHAPES, _MOST_WAITING = 1000, 256
 _OUTLIVED_SECONDS = 3600
 _DOUBT = 2  # more lines of work that it takes, for each reason to doubt them
 _NOT_WORDS = re.compile(r"[\W\d_]+")
+_OUT_OF = re.compile(r"(?<![\w/])\d+/\d+(?![\w/])")
 _CLEANING_UP = (
     r"(?i)destroy|destruct|finali[sz]|deinit|releas|unload|reset ?device|shut ?down|clean ?up"
     r"|not in (?:the )?current c|ctx is null|context null"
@@ -47,11 +49,13 @@ class Progress:
             if not (same_process or any_process):
                 continue
             if scope.is_within(cascade.scope) and scope.kind == cascade.scope.kind:
-                doubts = (since > cascade.first_line) + cascade.has_cause + (not same_process)
+                doubts = (since > cascade.first_line) + cascade.is_grave + (not same_process)
                 cascade.work_after += 1
                 cascade.closed = True
                 # Buffered output can land below the traceback that ended its process.
-                if cascade.work_after > _DOUBT * min(doubts, 2) and not cascade.fatal:
+                # Another rank may be a step ahead, so one counted line is never enough.
+                needed = max(1 + _DOUBT * min(doubts, 2), 1 + bool(count))
+                if cascade.work_after >= needed and not cascade.fatal:
                     cascade.excuse = "outlived"
         waiting = [one for one in self._waiting if _is_undecided(one)]
         self._waiting = deque(waiting, _MOST_WAITING)
@@ -62,6 +66,25 @@ class Progress:
         for cascade in self._waiting:
             if cascade.work_after and not cascade.fatal:
                 cascade.excuse = "outlived"
+
+
+class Counting:
+    """Spots a program counting through its items, in any words, in the lines below an error."""
+
+    def __init__(self) -> None:
+        self._shape = self._message = ""
+        self._streak = 0
+
+    def see(self, text: str) -> bool:
+        """Whether it is the third such line in a row."""
+        prefix = read_prefix(text)
+        message = text[prefix.length :]
+        numbered = prefix.level == "info" or (prefix.level == "none" and _OUT_OF.search(message))
+        shape = _NOT_WORDS.sub("", message) if numbered else ""
+        counts = shape and shape == self._shape and message != self._message
+        self._shape, self._message = shape, message
+        self._streak = self._streak + 1 if counts else 0
+        return self._streak == 2 and "0x" not in message and not re.search(_CLEANING_UP, message)
 
 
 def _is_undecided(cascade: "Cascade") -> bool:
@@ -82,5 +105,7 @@ def is_teardown(candidates: list[Candidate], cascade: "Cascade") -> bool:
         return True
     if cascade.fatal or any(c.is_known_cause and c.category != "api-misuse" for c in candidates):
         return False
-    events = (match.event for match in cascade.lines.values())
+    events = [match.event for match in cascade.lines.values()]
+    if any(event.kind == "exception" and event.level == "error" for event in events):
+        return False
     return any(re.search(_CLEANING_UP, f"{event.origin} {event.message}") for event in events)

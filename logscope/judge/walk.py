@@ -5,9 +5,12 @@ import re
 from logscope.candidates import Candidate
 from logscope.judge.cascades import Cascades
 from logscope.judge.ranking import apply_verdicts
+from logscope.judge.survival import Counting
 from logscope.knowledge import Library, Match, recognise
 from logscope.parse import NEIGHBOURS, Event, Parser, parse_alone
-from logscope.parse.unwrap import LONGEST_LINE
+from logscope.parse.framing import unframe
+from logscope.parse.records import HEADER_MARK
+from logscope.parse.unwrap import LONGEST_LINE, unwrap
 from logscope.scan import Kept, Line, Lines, StoredLines
 from logscope.structure import Scope, Tracker
 
@@ -22,6 +25,7 @@ class Walk:
     def __init__(self, file: str, library: Library) -> None:
         self._library = library
         self._cascades = Cascades()
+        self._counting = Counting()
         self._tracker = Tracker(library.scope_types, self._cascades)
         self.parser = Parser(file, self._tracker.screen)
 
@@ -41,6 +45,8 @@ class Walk:
                 if kept is not None:
                     kept[line.number] = line.text, line.repeats
                 continue
+            if line.number <= lines.horizon and not self.parser.only_records:
+                self._count(line, kept)
             if not (line.hit or self._may_matter(line)) or self._overflows(line):
                 continue
             stands_alone = line.number > lines.horizon and len(line.text) <= _LONGEST_DULL_LINE
@@ -58,6 +64,14 @@ class Walk:
         self._cascades.end()
         self._warn_of_missing_verdicts()
         return apply_verdicts(self._cascades.repeats.candidates)
+
+    def _count(self, line: Line, kept: Kept | None) -> None:
+        if kept is not None:
+            kept[line.number] = line.text, line.repeats
+        if HEADER_MARK not in line.text and len(line.text) <= _LONGEST_DULL_LINE:
+            for pieces in unwrap(unframe(line.text)[0]):
+                if any(map(self._counting.see, pieces)):
+                    self._cascades.move_on()
 
     def _may_matter(self, line: Line) -> bool:
         """A neighbour matters inside a report or a traceback, or if it holds a trigger."""

@@ -25,7 +25,7 @@ def explain_choice(winner: Candidate, ranked: list[Candidate], language: Languag
         for candidate in ranked
         if candidate.competes
         for match, features in ((candidate.root, candidate.features), *candidate.alternatives)
-        if features and match.event is not winner.root.event
+        if match.event is not winner.root.event
     ]
     others.sort(key=lambda line: -score(line[1]))
     return Why(

@@ -74,7 +74,9 @@ class Match:
     def passes_on(self) -> bool:
         """Whether it only says that something else failed."""
         if self.role == "wrapper":
-            return not (self.has_text or "reason" in self.facts or self.code_names_cause)
+            return not (
+                self.has_text or "reason" in self.facts or (self.entry and self.entry.category)
+            )
         bare = self.event.verdict == "bare" and self.role != "cause"
         return bare or self.role in ("after-effect", "failure")
 

@@ -13,6 +13,7 @@ from logscope.messages.templates import required_facts
 from logscope.parse import Level
 from logscope.parse.prefixes import message_starts
 from logscope.structure.scopes import CLEARING
+from logscope.structure.triggers import spellings
 from logscope.structure.types import ACTIONS, KINDS, REOPENINGS, ScopeType
 
 Fault = tuple[str, Mapping[str, object]]  # a phrase in messages/rules.toml, and its values
@@ -36,8 +37,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("teardown", "fatal"), (bool,)),
     "waits": (bool, str),
 }
-_SCOPE_TEXTS = "id kind name inside beside passes_inside outcome reopened sample"
-_SCOPE_FLAGS = "output_follows covers_previous any_process restarts needs_verdict"
+_SCOPE_TEXTS = "id kind name inside beside passes_inside outcome reopened category sample"
+_SCOPE_FLAGS = "output_follows covers_previous covers_all any_process restarts needs_verdict"
 _SCOPE_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_SCOPE_TEXTS.split(), (str,)),
     **dict.fromkeys(_SCOPE_FLAGS.split(), (bool,)),
@@ -82,7 +83,9 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
 def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
     """Take only the first. Each pattern must fit a line of the sample that has a trigger."""
     yield from _shape_faults(entry, _SCOPE_TYPES, ("id", "kind", "sample"))
-    yield from _choice_faults(entry, kind=KINDS, reopened=REOPENINGS, outcome=(*CLEARING, "failed"))
+    yield from _choice_faults(
+        entry, kind=KINDS, category=CATEGORIES, reopened=REOPENINGS, outcome=(*CLEARING, "failed")
+    )
     scope = ScopeType(entry)
     triggers = [*scope.triggers, *scope.frequent, *scope.inner]
     if not scope.actions:
@@ -91,7 +94,9 @@ def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
         yield "missing", {"field": "triggers"}
     for action, sources in scope.actions.items():
         lines = entry["sample"].splitlines()
-        sought = [line for line in lines if any(trigger in f"\n{line}" for trigger in triggers)]
+        sought = [
+            line for line in lines if any(trigger in f"\n{line}" for trigger in spellings(triggers))
+        ]
         for source in sources:
             try:
                 pattern = regex.compile(source)

@@ -39,6 +39,7 @@ class _Writer:
         self.in_advice = self.in_warning = False
         self.details_end = 0  # the last line that may go on with a message
         self.diagnostic_ends = 0
+        self.last_warned_line = -1  # a warning that may quote one of torch_npu's exceptions
         self.last_ignored_line = -1  # of an exception that Python went on from
         self.pytest_indent = 0
 
@@ -52,7 +53,7 @@ class Parser:
         self._error_record: Event | None = None
         self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
         self._open_until = 0
-        self._last_pytest_line = -1
+        self._last_pytest_line = self._last_logged_line = -1
 
     def awaits(self, number: int) -> bool:
         """Whether that line may continue something."""
@@ -168,20 +169,27 @@ class Parser:
             writer.pytest_indent = indent if raised else writer.pytest_indent
             indent -= writer.pytest_indent
             line = line._replace(level="none")
-        if writer.last_ignored_line == line.line - 1 and reports.is_part(message, indent):
+        warned = writer.last_warned_line == line.line - 1 and message.startswith("ERR0")
+        if line.level == "warning" and ("rror code" in message or " failed" in message):
+            writer.last_warned_line, self._open_until = line.line, line.line + NEIGHBOURS
+        if warned or (
+            writer.last_ignored_line == line.line - 1 and reports.is_part(message, indent)
+        ):
             writer.last_ignored_line, line = line.line, line._replace(level="warning")
         if head := reports.parse_head(line):
             lead, event = head
             if " " in lead.strip(" .|"):
                 yield self._classify(line._replace(message=lead.strip()), 0, writer, raised)
             elif "Error" in lead:  # the report is an exception's message, which ends its frames
-                event = event._replace(uncaught=writer.traceback.end(line).uncaught)
+                event = event._replace(uncaught=writer.traceback.end(line, raised).uncaught)
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
             if event.level == "warning":  # has no entries
                 writer.report_ends = 0
             yield event
             return
         event = self._classify(line, indent, writer, raised)
+        if event.kind == "console" and prefix.level == "error" and "[ERROR]" not in line.text[:8]:
+            self._last_logged_line = line.line
         if event.kind == "exception" and event.level == "warning":
             writer.last_ignored_line = line.line
         if event.kind == "heading" or raised or event.message.endswith(("Error:", "Exception:")):
@@ -197,7 +205,7 @@ class Parser:
         if writer.in_warning:
             return line._replace(kind="frame", level="none")
         if raised and not (reports.has_source_place(message) or message.startswith("File ")):
-            return writer.traceback.end(line)
+            return writer.traceback.end(line, fatal=True)
         if reports.has_source_place(message):
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
             return reports.as_entry(line)
@@ -205,7 +213,7 @@ class Parser:
             writer.report_ends = line.line + NEIGHBOURS
             writer.in_advice = message.startswith(reports.ADVICE)
             return line._replace(kind="frame", level="none")
-        if event := writer.traceback.read(line, indent):
+        if event := writer.traceback.read(line, indent, self._last_logged_line == line.line - 1):
             writer.report_ends = 0
             return event
         if line.level != "warning" and (event := compilers.read_diagnostic(line)):

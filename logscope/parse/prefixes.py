@@ -10,6 +10,7 @@ _LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
 _PREFIX = re.compile(
     r"(?: {0,2}(?:"
     r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
+    rf"(?: [\w.]+(?= {_LEVEL} ))?"  # and a logger's name
     r"|\[(?!Error\]: |Errno )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [ERROR]
     r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
@@ -18,7 +19,7 @@ _PREFIX = re.compile(
     r"|[A-Za-z][\w.-]* +\|(?= |$)|#\d+ \d+\.\d+|>+(?= )"  # docker compose and build, a quoted mail
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
     # Not a compiler's place, a command or a test's name, which belong to the message:
-    r"|(?![^\s:]+:\d+:(?:\d+:)? (?:(?:fatal )?error|warning|note|Failure|undefined)\b)"
+    r"|(?!loc\(|[^\s:]+:\d+:(?:\d+:)? (?:(?:fatal )?error|warning|note|Failure|undefined)\b)"
     r"(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
     r"|(?![+$#] |\S+::|\S+ \S+ \.\.\. )"
     rf"(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level

@@ -55,7 +55,11 @@ def parse_head(line: Event) -> tuple[str, Event] | None:
 
 def is_part(message: str, indent: int) -> bool:
     """Whether it reads as a line of the report that torch_npu puts in an exception's message."""
-    return indent > 3 or message.startswith(("[Error]: ", "ERR")) or bool(_ANY_CODE.match(message))
+    return (
+        indent > 3
+        or message.startswith(("[Error]: ", "ERR", "[PID:"))
+        or bool(_ANY_CODE.match(message))
+    )
 
 
 def has_source_place(message: str) -> bool:

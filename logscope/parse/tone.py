@@ -18,6 +18,7 @@ _DOUBTFUL = re.compile(
     r"[Ff]ail(?:ed)?(?: to |[!.,:]| ?\(?ret)| failed(?:$| with )|失败|错误|出错"
     r"|\berror (?:loading|opening|reading|parsing|during) "
     r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
+    r"|^(?:[\w/-]+: (?:cannot|unable to) |curl: \(\d+\) |fatal: )"
     r"|: (?:Permission denied|No such file or directory)$"
 )
 # Fatal whatever level a script gave it in passing it on.
@@ -37,8 +38,9 @@ _BEFORE_FOREIGN_WORDS = re.compile(
     r"""|\S+\.py::[\w:]+(?=\[.*\] PASSED(?: +\[ *\d+%\])?$)"""
 )
 # Older compilers quote a source line with no margin.
-_SOURCE_LINE = r'\s*[\w:.<>=&* -]+\(.*".*\); *\}?$'
+_SOURCE_LINE = r'(?:[^":]|::)*\w\(.*".*\);(?: [^"]*[;}])?$'
 _LONGEST_SOURCE_LINE = 400
+_NONE_FAILED = r"(?:\b0 failed|(?:[Ff]ail(?:ed)?|失败)[:：]? *0)(?![\w.]\w)"
 _COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
@@ -63,6 +65,7 @@ TRIGGERS = (
     ),
     *(f"error {doing} " for doing in ("loading", "opening", "reading", "parsing", "during")),
     *("失败", "错误", "出错", ": Permission denied", ": No such file"),
+    *(": cannot ", ": unable to ", "curl: (", "fatal: "),
     *("rror code", "rror Code", "rrorCode", "rrorcode"),
     *(
         f"{word}{sign}{digit}"
@@ -83,7 +86,8 @@ def level_of(line: Event, indent: int) -> Level:
         return "warning"
     if _ERROR.search(line.message):
         return "error"
-    return "doubtful" if _DOUBTFUL.search(line.message) else "none"
+    doubtful = _DOUBTFUL.search(line.message) and not re.search(_NONE_FAILED, line.message)
+    return "doubtful" if doubtful else "none"
 
 
 def ends_process(message: str) -> bool:
@@ -98,7 +102,9 @@ def reads_as_entry(line: Event) -> bool:
 
 
 def is_quotation(message: str) -> bool:
-    is_source = ");" in message[-5:] and re.match(_SOURCE_LINE, message[-_LONGEST_SOURCE_LINE:])
+    is_source = message.endswith((";", "}")) and re.match(
+        _SOURCE_LINE, message[:_LONGEST_SOURCE_LINE]
+    )
     return bool(is_source or _QUOTATION.match(message))
 
 

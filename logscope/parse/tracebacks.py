@@ -28,13 +28,13 @@ class Traceback:
     def __init__(self) -> None:
         self._in_frames = False
         self._source_follows = False
-        self._chained = False
+        self._chained = self._logged = False
         self._survived = False
         self._user_frame = ""
         self._first_frame = self._package = ""
         self._in_cell = False  # IPython's layout, in which any line may be source
 
-    def read(self, line: Event, indent: int) -> Event | None:
+    def read(self, line: Event, indent: int, below_error: bool) -> Event | None:
         """The line as a part of a traceback, or None if it is not one."""
         message = line.message
         source_follows, self._source_follows = self._source_follows, False
@@ -45,6 +45,7 @@ class Traceback:
             opens, self._chained = not self._chained, False
             self._survived = line.level == "warning" or (self._survived and not opens)
             self._in_frames, self._user_frame, self._first_frame = True, "", ""
+            self._logged = below_error  # as `logging.exception` puts it
             self._in_cell = not message.endswith(":") and "  Traceback" in message
             return line._replace(level=self._level(line), opens=opens)
         elif self._read_frame(message):
@@ -63,6 +64,8 @@ class Traceback:
         if not self._in_frames or indent < 2:
             return False
         if self._source_follows and indent >= 4 and not message.startswith('File "'):
+            if ("Error" in message or "Exception" in message) and _EXCEPTION.match(message):
+                return False
             self._source_follows = False
             return True
         return self._read_frame(message)
@@ -76,15 +79,20 @@ class Traceback:
                 self._user_frame = f"{frame[1]}:{frame[2]}"
         return bool(frame)
 
-    def end(self, line: Event) -> Event:
-        """The line as the exception. A handled one's frames begin where it was caught."""
-        outermost = not self._first_frame or self._first_frame.endswith(_OUTERMOST)
+    def end(self, line: Event, fatal: bool = False) -> Event:
+        """The line as the exception. A handled one's frames begin where it was caught.
+
+        With no frames at all, the program printed it, or the log is an excerpt.
+        """
+        outermost = self._first_frame.endswith(_OUTERMOST) and not self._logged
         event = line._replace(
             kind="exception",
             level=self._level(line),
             origin=self._user_frame,
             package=self._package,
-            uncaught=outermost and line.level == "none" and not self._survived,
+            uncaught=(fatal or self._in_cell or outermost)
+            and line.level == "none"
+            and not self._survived,
         )
         self._in_frames = self._in_cell = self._survived = False
         self._user_frame = self._first_frame = self._package = ""

@@ -37,12 +37,15 @@ _TEAR = (
 
 def unwrap(text: str) -> Iterator[list[str]]:
     """Each write in it, as its lines; those share the first one's prefix."""
-    for write in text.split("\r"):
+    for write in text.replace("^C", "", 1).split("\r"):
         if "%|" in write:
             write = re.sub(_PROGRESS_BAR, "", write)
-        if '{"' in write and (lines := _from_json(write)):
-            write = lines
-        elif "\\n" in write and not write.endswith(");"):  # which is source, with its own escapes
+        decoded = _from_json(write) if '{"' in write else ""
+        write = decoded or write
+        if write.rstrip().endswith((");", "; }")) and "\n" not in write.rstrip():
+            yield _bounded(write.rstrip())  # a line of source, whose escapes are its own
+            continue
+        if not decoded and "\\n" in write:
             write = re.sub(r"\\[nrt\"'\\]", lambda escape: _ESCAPES[escape[0]], write)
         if "\\[" in write:  # copied from Markdown
             write = re.sub(r"\\([\[\]_*])", r"\1", write)
@@ -82,6 +85,8 @@ def _from_json(text: str) -> str:
     if "Error" in prefix:  # the JSON is an exception's own message
         return ""
     level = next((f"[{record[key]}] " for key in _LEVEL_KEYS if key in record), "")
+    if "cells" in record:  # a notebook, whose source is not output
+        return prose or " "
     return prose and prefix + level + prose
 
 

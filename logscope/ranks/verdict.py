@@ -18,20 +18,14 @@ class Verdict(NamedTuple):
 
 
 def with_launchers_root(verdict: Verdict, identities: RankIdentities) -> Verdict:
-    """Where the ranks' own lines name none: the one that torchrun saw fail as the others ran on."""
+    """Where the ranks' own lines name none: the one that torchrun saw fail first."""
     if verdict.root_ranks or not verdict.failed:
         return verdict
     first = verdict.candidates[0]
     file = first.root.event.file
     rank = identities.first_to_fail.get(file)
     others_failed = any(one.state != "silent" and one.rank != rank for one in verdict.ranks)
-    if (
-        rank is None
-        or file not in identities.stopped_workers
-        or others_failed
-        or first.count > 1
-        or first.waits
-    ):
+    if rank is None or others_failed or first.count > 1 or first.waits:
         return verdict
     first.notes["ranks.started"] = {"ranks": str(rank), "place": ""}
     return verdict._replace(root_ranks=[rank])

@@ -19,6 +19,7 @@ _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
 _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
 _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a search for all
+_NEWLINE = ord("\n")
 _IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
 _DFA_BYTES = 1 << 25  # a DFA of every trigger is faster, but repays its building only past this
 _USUAL_BLOCK_BYTES = 1 << 21
@@ -150,7 +151,8 @@ class Scanner:
             for index, at, _ in search.find_matches_as_indexes(part):
                 if index >= len(triggers):
                     gated = True
-                elif (at := window + at) >= end:
+                # A trigger may begin with the newline before its line.
+                elif (at := window + at + (part[at] == _NEWLINE)) >= end:
                     if data[at - 1] in _IN_A_NAME and triggers[index] in self._word_starts:
                         continue
                     start = data.rfind(b"\n", 0, at) + 1

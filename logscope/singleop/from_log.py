@@ -6,19 +6,17 @@ from contextlib import suppress
 from math import isfinite, prod
 from typing import Any
 
-from logscope import api
 from logscope.knowledge.signatures import Signature, signature_of, spread_over
 from logscope.messages import Language, say
 from logscope.opmatch import values
 from logscope.opmatch.compare import in_range
-from logscope.opmatch.results import Failure
+from logscope.opmatch.results import Diff, Failure
 from logscope.parse.descriptors import Op, TensorDesc
 from logscope.singleop import writing
 from logscope.singleop.fields import fits
 from logscope.singleop.source import UnreadableError
 from logscope.singleop.spellings import ABSENT, ATTR_TYPES
 from logscope.singleop.writing import CannotDescribeError, Json, Written
-from logscope.sources import Progress
 from logscope.tensors.dtypes import ATC_DTYPES
 from logscope.tensors.formats import ATC_FORMATS
 
@@ -28,10 +26,7 @@ _UNSET = -1
 _GUESSES = ("bool", "int", "float", "list_int", "list_bool", "list_float", "list_list_int")
 
 
-def describe_refused_calls(
-    path: str, language: Language, encoding: str, progress: Progress | None = None
-) -> Written:
-    diff = api.diff(path, lang=language, encoding=encoding, progress=progress)
+def describe_refused_calls(diff: Diff, path: str, language: Language) -> Written:
     if diff.status == "unread":
         reasons = (each.skipped for each in diff.inputs if each.skipped)
         raise UnreadableError(path, next(reasons, say("empty", language)))

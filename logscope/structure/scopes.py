@@ -26,6 +26,7 @@ class Scope:
         self.unanswered = 1  # starts without a verdict, where they may overlap
         self.last: Scope | None = None  # its latest child of a type that runs in sequence
         self.previous: Scope | None = None  # the sibling that ran before it
+        self.followed = False  # by another that ran after it
         self.has_failed_child = False
         self.failed_tests: list[Scope] = []  # of a run
         self.covering = False  # a verdict with no opening line made it

@@ -21,6 +21,9 @@ class Listener(Protocol):
     def work(self, scope: Scope, line: Event, count: str, any_process: bool) -> tuple[bool, bool]:
         """Whether the work has advanced, and whether an error still waits to be outlived."""
 
+    def move_on(self) -> None:
+        """Something else has run since the last error, which shows nothing of its process."""
+
     def finish(self, stream: str, finished: bool) -> None:
         """The stream's process has done its work, or has taken up more."""
 
@@ -141,6 +144,8 @@ class Tracker:
         self._locate(type, matches.get("locates"), stream)
         if (found := matches.get("works")) and read_prefix(line.text).level in ("none", "info"):
             self._work(type, line, stream, _group(found, "count"))
+        if "moves_on" in matches:
+            self._listener.move_on()
         if "finished" in matches:
             self._restarted()
             self._listener.finish(stream, True)
@@ -165,8 +170,10 @@ class Tracker:
             scope.register()
         if "starts" in type.actions:
             scope.previous, parent.last = parent.last, scope
-            if scope.previous:  # or the chain would hold every step of the log
-                scope.previous.previous = None
+            if previous := scope.previous:
+                previous.followed = True
+                if type.kind != "attempt":  # or the chain would hold every step of the log
+                    previous.previous = None
         if type.needs_verdict and len(self.awaited) < _MOST_AWAITED:
             self.awaited[scope] = None
         return scope
@@ -186,13 +193,23 @@ class Tracker:
             self.awaited.pop(scope, None)
         if verdict == "failed":
             self._failed = _fail(scope)
+            running = self._open.current(stream).nearest("test")
+            if (
+                groups.get("reason")
+                and running
+                and not running.outcome
+                and running.is_within(scope)
+            ):
+                self._failed = _fail(running)  # what ended the run ended this test
             if type.restarts:
                 self._restarted()
                 self._restartable[type] = scope
         elif not overlapped:
             _clear(scope, verdict)
-            ended = scope.kind in ("run", "command") and not (
-                scope.covering and "program" in groups
+            ended = (
+                scope.kind == "run"
+                or (type.needs_verdict and not scope.covering)
+                or type.covers_all
             )
             if ended and scope.outcome in ("passed", "completed"):
                 self._listener.finish(stream, True)
@@ -237,8 +254,11 @@ class Tracker:
         elif verdict == "failed" and here.last and here.last.type is type:
             return here.last
         program = groups.get("program", "")
-        strong = verdict == "passed" and not program  # with no start, it could be anyone's
+        # With no start, a pass could be anyone's.
+        strong = verdict == "passed" and not (program or type.covers_all)
         if (type.covers_previous or program) and not strong:
+            while type.covers_all and here.parent and here.kind in ("command", "part"):
+                here.closed, here = True, here.parent
             scope = Scope(type, here, stream)
             scope.closed, scope.covering, scope.outcome = True, True, verdict
             self._listener.cover(scope, line, program)
@@ -342,10 +362,20 @@ def _clear(scope: Scope, verdict: str) -> None:
         scope.outcome = verdict
     if verdict == "skipped" and scope.parent and scope.parent.last is scope:
         scope.parent.last = scope.previous
+        if scope.previous:
+            scope.previous.followed = False
 
 
 def _pass_previous(scope: Scope) -> None:
     """It would not be running if the one before it had failed."""
-    for outer in scope.chain():
-        if outer.type is scope.type and (previous := outer.previous):
-            _clear(previous, "retried" if scope.kind == "attempt" else "passed")
+    previous = scope.previous
+    while (
+        scope.kind == "attempt"
+        and previous
+        and (previous.type, previous.key) == (scope.type, scope.key)
+    ):
+        _clear(previous, "retried")
+        previous.previous, previous = None, previous.previous
+    for outer in scope.chain() if scope.kind != "attempt" else ():
+        if outer.type is scope.type and outer.previous:
+            _clear(outer.previous, "passed")

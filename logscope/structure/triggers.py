@@ -14,14 +14,14 @@ from logscope.structure.types import ScopeType
 MOST_FREQUENT_LINES = 256
 
 
-def _spellings(triggers: Sequence[str]) -> list[str]:
-    """For the scan, a message starts after a newline, a prefix, or the quote of a JSON string."""
-    starts = (("\n", " ", '"') if one[0] == "\n" else (one[0],) for one in triggers)
+def spellings(triggers: Sequence[str]) -> list[str]:
+    """For the scan, a message starts after a line end, a prefix, or the quote of a JSON string."""
+    starts = (("\n", "\r", " ", '"') if one[0] == "\n" else (one[0],) for one in triggers)
     return [start + one[1:] for one, some in zip(triggers, starts, strict=True) for start in some]
 
 
 def constant_triggers(types: Sequence[ScopeType]) -> list[str]:
-    return _spellings([one for type in types if not type.inside for one in type.triggers])
+    return spellings([one for type in types if not type.inside for one in type.triggers])
 
 
 class Triggers:
@@ -39,8 +39,8 @@ class Triggers:
                 *(type.inner if type.id in open_ids else ()),
                 *(type.frequent if type.id not in paused else ()),
             ]
-            more |= dict.fromkeys(_spellings(varying))
-            for trigger in _spellings([*type.triggers, *varying]):
+            more |= dict.fromkeys(spellings(varying))
+            for trigger in spellings([*type.triggers, *varying]):
                 self._by_trigger.setdefault(trigger, set()).add(number)
         self.more = tuple(more)  # beside the constant ones
         self._literals = list(self._by_trigger)

@@ -16,7 +16,7 @@ VERDICTS = ("tolerated", "retried", "skipped", "passed", "failed", "completed", 
 ACTIONS = (
     *VERDICTS,
     *("opens", "continues", "starts", "closes", "repeats"),
-    *("locates", "quotes", "works", "finished", "exiting"),
+    *("locates", "quotes", "works", "moves_on", "finished", "exiting"),
 )
 _LONGEST_MATCH_SECONDS = 1
 
@@ -38,6 +38,8 @@ class ScopeType:
         self.reopened: str = entry.get("reopened", "replaces")
         self.output_follows: bool = entry.get("output_follows", False)
         self.covers_previous: bool = entry.get("covers_previous", False)
+        self.covers_all: bool = entry.get("covers_all", False)
+        self.category: str = entry.get("category", "")
         self.any_process: bool = entry.get("any_process", False)
         self.restarts: bool = entry.get("restarts", False)
         self.needs_verdict: bool = entry.get("needs_verdict", False)

@@ -15,6 +15,8 @@ from logscope.render.layout import printable
 from logscope.render.page.listing import listings
 from logscope.render.page.picture import picture_of
 from logscope.render.prose import code_spans, place, remarks, verdict
+from logscope.render.terminal import WIDEST, as_text
+from logscope.render.why import why_rows
 
 _OPEN_AT_FIRST = 3
 
@@ -40,6 +42,7 @@ def to_html(report: Report, context: list[Evidence], language: Language) -> str:
         opened=min(len(report.errors or report.findings), _OPEN_AT_FIRST),
         picture=picture_of(report, language),
         context={(line.file, line.line): line.text for line in context},
+        why=report.why and as_text(why_rows(report.why, language, WIDEST)).splitlines(),
         looks=LOOKS,
         say=partial(say, language=language),
         remarks=partial(remarks, language=language, folded_listed=True),
