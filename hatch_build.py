@@ -1,4 +1,4 @@
-"""Put the parse of our TOML files into the wheel, whose users may not be able to write beside them."""
+"""Put the parse of our TOML files into the wheel, whose users may not be able to cache it."""
 
 import runpy
 from pathlib import Path

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from logscope.attaching import attach_sources
 from logscope.findings import Report
-from logscope.judge import Reading
 from logscope.knowledge import Library, builtin_library
 from logscope.messages import Language, choose_language, say
 from logscope.pipeline import Pipeline, flatten, time_option
 from logscope.privacy.secrets import mask
 from logscope.ranks.runs import Choice
+from logscope.reading import Reading
 from logscope.sources import Progress, Target
 
 if TYPE_CHECKING:

@@ -121,8 +121,10 @@ class Candidate:
         built = (scope.type.category for scope in self.scope.chain() if scope.type)
         if guess in ("unknown", "outside-ascend") and (category := next(filter(None, built), "")):
             return category
-        if guess != "unknown" or entry:
-            return guess if guess != "unknown" else (entry and entry.category) or guess
+        if guess != "unknown":
+            return guess
+        if entry:
+            return entry.category or "unknown"
         # Nothing ties a program's own exception, crash, build or verdict to the Ascend stack.
         plain = (
             self.root.ends_process or event.kind == "exception" or self.root.role == "after-effect"

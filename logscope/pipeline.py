@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from logscope.diagnosis import Diagnosis
 from logscope.errors import UsageError
 from logscope.findings import Input, Report
-from logscope.judge import Diagnosis, Reading
 from logscope.messages import Language, say
 from logscope.parse.times import clock, read_time
 from logscope.ranks.runs import Choice
+from logscope.reading import Reading
 from logscope.sources import Opener, Progress, Source, Target, log_root
 
 Targets = Sequence[Target | list[Target]]

@@ -6,7 +6,6 @@ import pytest
 import tomli
 from support import explain
 
-from logscope.judge.reading import _WATCHED
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.validation import faults_in
@@ -14,6 +13,7 @@ from logscope.messages import areas, read_area, say
 from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
 from logscope.places import PATTERNS
+from logscope.reading.sources import _WATCHED
 from logscope.scan import Line
 
 

@@ -76,8 +76,8 @@ def findings(log, name):
 )
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
     with (
-        mock.patch("logscope.judge.reading.Lines", EveryLine),
-        mock.patch("logscope.judge.walk._LONGEST_DULL_LINE", -1),
+        mock.patch("logscope.reading.sources.Lines", EveryLine),
+        mock.patch("logscope.reading.walk._LONGEST_DULL_LINE", -1),
     ):
         slow = findings(log, name)
     with tiny_blocks(block_size):

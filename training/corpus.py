@@ -7,10 +7,10 @@ from zlib import crc32
 
 import logscope
 from logscope.candidates import Candidate
-from logscope.judge import Reading
 from logscope.judge.ranking import rank
 from logscope.knowledge import builtin_library
 from logscope.pipeline import Pipeline
+from logscope.reading import Reading
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 FOLDS = 5

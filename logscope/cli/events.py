@@ -13,9 +13,9 @@ from logscope.cli.options import help_for
 from logscope.cli.output import Presentation, prepare, show_notices
 from logscope.errors import UsageError
 from logscope.findings import EXIT_STATUSES, status_of
-from logscope.judge import Reading
 from logscope.messages import choose_language, say
 from logscope.pipeline import Pipeline, time_option
+from logscope.reading import Reading
 
 
 class Shape(str, Enum):

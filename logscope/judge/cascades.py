@@ -137,9 +137,8 @@ class Cascades:
             if scope.type and scope.type.covers_all:
                 if inner and inner[0].type is scope.type:
                     break
-                if cascade.scope.nearest("test") or cascade.scope.nearest(
-                    "run"
-                ):  # no script's word outweighs a failed test
+                # No script's word outweighs a failed test.
+                if cascade.scope.nearest("test") or cascade.scope.nearest("run"):
                     continue
             elif (
                 below - cascade.last.line > _LONGEST_GAP_LINES or cascade.moved_on or cascade.excuse

@@ -20,9 +20,8 @@ PRIORS = {
     "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
     "wraps-report": -2, "after-symptom": -2, "later-compiler-error": -3,
     # Of the cascade's place in the run
-    "in-failed-scope": 4, "ended-process": 1, "first-failure": 1, "after-fatal": -1,
-    "work-followed": -2, "process-went-on": -2, "script-went-on": -1, "missing-output": -7,
-    "device-log": -6,
+    "in-failed-scope": 4, "ended-process": 1, "work-followed": -2, "process-went-on": -2,
+    "script-went-on": -1, "missing-output": -7, "device-log": -6,
 }  # fmt: skip
 _REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
@@ -130,7 +129,6 @@ def add_run_features(candidates: list[Candidate]) -> None:
         if candidate.fatal and not candidate.is_echo:
             last_fatal[event.stream, candidate.scope] = event.line
     standing: set[str] = set()  # files with an error so far that no work followed
-    first: tuple[str, int] | None = None
     fatal_ends: dict[str, int] = {}  # by file, where the first fatal cascade ends
     for candidate in candidates:
         event, scope = candidate.root.event, candidate.scope
@@ -138,18 +136,14 @@ def add_run_features(candidates: list[Candidate]) -> None:
         went_on = _has_ended(scope, later)
         in_failed = not (went_on or innermost.isdisjoint(scope.chain()))
         telling = candidate.severity == "error" and not (candidate.is_echo or candidate.from_device)
-        if telling and not first and (in_failed or not innermost):
-            first = event.file, candidate.first_line
         after_fatal = event.line > fatal_ends.get(event.file, event.line)
         present = {
             "in-failed-scope": in_failed,
             "ended-process": candidate.fatal,
-            "first-failure": first == (event.file, candidate.first_line),
             "process-went-on": not candidate.fatal
             and last_fatal.get((event.stream, scope), 0) > candidate.last_line,
             "script-went-on": went_on
             or (not in_failed and later.type and not scope.is_within(later)),
-            "after-fatal": after_fatal,
             "missing-output": "missing-output" not in candidate.features
             and (after_fatal or event.file in standing)
             and _misses_a_file(candidate.root),

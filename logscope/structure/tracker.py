@@ -5,13 +5,15 @@ from typing import Protocol
 
 from logscope.parse import Event
 from logscope.parse.prefixes import message_starts, read_prefix
+from logscope.structure.marks import Marks, group, stream_before
 from logscope.structure.scopes import Scope
 from logscope.structure.tree import OpenScopes
 from logscope.structure.triggers import MOST_FREQUENT_LINES, triggers_for
 from logscope.structure.types import VERDICTS, Found, ScopeType
+from logscope.structure.verdicts import clear, fail, pass_previous
 
 _IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
-_MOST_AWAITED, _MOST_FAILED_TESTS = 500, 16
+_MOST_AWAITED = 500
 
 
 class Listener(Protocol):
@@ -85,32 +87,31 @@ class Tracker:
                     self._locate(type, type.match("locates", line.text, starts), prefix.stream)
                 return None
         self._failed = None
-        reading = _Reading(line, starts)
+        marks = Marks(line, starts)
         number = -1
         # What one type opens can make the line a mark of a later one.
         while (
-            not reading.rest
-            and (number := min((n for n in numbers if n > number), default=-1)) >= 0
+            not marks.rest and (number := min((n for n in numbers if n > number), default=-1)) >= 0
         ):
             before = self.triggers
-            self._read_as(self._types[number], reading)
+            self._read_as(self._types[number], marks)
             if self.triggers is not before:
                 numbers |= self.triggers.numbers_in(line.text)
-        if reading.verdict:
-            return reading.verdict
-        if reading.rest:
-            return self.screen(line._replace(text=reading.rest, message=reading.rest))
-        return None if reading.consumed else line
+        if marks.verdict:
+            return marks.verdict
+        if marks.rest:
+            return self.screen(line._replace(text=marks.rest, message=marks.rest))
+        return None if marks.consumed else line
 
-    def _read_as(self, type: ScopeType, reading: "_Reading") -> None:
-        line, scopes = reading.line, self._open
+    def _read_as(self, type: ScopeType, marks: Marks) -> None:
+        line, scopes = marks.line, self._open
         matches = {
             action: found
             for action in type.actions
-            if action != "quotes" and (found := type.match(action, line.text, reading.starts))
+            if action != "quotes" and (found := type.match(action, line.text, marks.starts))
         }
         first = next(iter(matches.values()), None)
-        stream = "" if type.any_process or not first else _stream_before(first)
+        stream = "" if type.any_process or not first else stream_before(first)
         if first and type.inside and not scopes.find(type.inside, stream):
             return
         if type.passes_inside and not scopes.find(type.passes_inside, stream):
@@ -120,15 +121,15 @@ class Tracker:
             return
         self.marked = line.line
         if found := matches.get("continues"):
-            name, scope = _group(found, "name"), scopes.own(type, stream)
+            name, scope = group(found, "name"), scopes.own(type, stream)
             if not scope or scope.name != name:
                 self._begin(type, line, stream, name, "")
         if "repeats" in matches:
             self._repeating.add(type.id)
         verdict = ""
-        for verdict in (action for action in VERDICTS if action in matches and not reading.judged):
+        for verdict in (action for action in VERDICTS if action in matches and not marks.judged):
             judged = self._judge(type, verdict, line, stream, matches[verdict].groupdict(""))
-            reading.note(verdict, judged, matches[verdict])
+            marks.note(verdict, judged, matches[verdict])
         if "closes" in matches:
             self._restartable.pop(type, None)
             if scope := scopes.own(type, stream):
@@ -136,14 +137,14 @@ class Tracker:
             elif type.kind == "job":
                 scopes.begin_again()
         if (found := matches.get("opens")) and verdict in ("", "completed"):
-            scope = self._begin(type, line, stream, _group(found, "name"), _group(found, "label"))
-            scope.key = _group(found, "key")
-            reading.note("opens", False, found)
+            scope = self._begin(type, line, stream, group(found, "name"), group(found, "label"))
+            scope.key = group(found, "key")
+            marks.note("opens", False, found)
         if "starts" in matches and (scope := scopes.own(type, stream)):
-            _pass_previous(scope)
+            pass_previous(scope)
         self._locate(type, matches.get("locates"), stream)
         if (found := matches.get("works")) and read_prefix(line.text).level in ("none", "info"):
-            self._work(type, line, stream, _group(found, "count"))
+            self._work(type, line, stream, group(found, "count"))
         if "moves_on" in matches:
             self._listener.move_on()
         if "finished" in matches:
@@ -192,7 +193,7 @@ class Tracker:
         if not overlapped:
             self.awaited.pop(scope, None)
         if verdict == "failed":
-            self._failed = _fail(scope)
+            self._failed = fail(scope)
             running = self._open.current(stream).nearest("test")
             if (
                 groups.get("reason")
@@ -200,12 +201,12 @@ class Tracker:
                 and not running.outcome
                 and running.is_within(scope)
             ):
-                self._failed = _fail(running)  # what ended the run ended this test
+                self._failed = fail(running)  # what ended the run ended this test
             if type.restarts:
                 self._restarted()
                 self._restartable[type] = scope
         elif not overlapped:
-            _clear(scope, verdict)
+            clear(scope, verdict)
             ended = (
                 scope.kind == "run"
                 or (type.needs_verdict and not scope.covering)
@@ -269,10 +270,10 @@ class Tracker:
 
     def _locate(self, type: ScopeType, found: Found | None, stream: str) -> None:
         if found and (scope := self._open.own(type, stream)):
-            if name := _group(found, "name"):
+            if name := group(found, "name"):
                 scope.name = scope.name or type.name.replace("{name}", name)
             elif not scope.place:  # the outermost frame is the test's own
-                scope.place = f"{_group(found, 'file')}:{_group(found, 'line')}"
+                scope.place = f"{group(found, 'file')}:{group(found, 'line')}"
 
     def _work(self, type: ScopeType, line: Event, stream: str, count: str) -> None:
         line = line._replace(stream=read_prefix(line.text).stream)
@@ -306,76 +307,3 @@ class Tracker:
         self._open_ids = frozenset(scope.type.id for scope in self._open.all() if scope.type)
         self._paused = paused
         self.triggers = triggers_for(self._types, self._open_ids, paused)
-
-
-class _Reading:
-    """What the types have made of one line so far."""
-
-    def __init__(self, line: Event, starts: list[int]) -> None:
-        self.line = line
-        self.starts = starts
-        self.judged = False  # a line is the verdict of one scope at most
-        self.consumed = False
-        self.verdict: Event | None = None  # if it says that something failed
-        self.rest = ""  # what a program printed behind the mark
-
-    def note(self, action: str, judged: bool, found: Found) -> None:
-        self.consumed = True
-        self.judged |= judged or action in ("tolerated", "skipped")
-        text = self.line.text
-        if action == "failed" and (judged or not self.verdict):
-            reason = _group(found, "reason")
-            self.verdict = self.line._replace(
-                message=reason or text[found.start() :].strip(),
-                level="error",
-                stream=_stream_before(found),
-                verdict="reason" if reason else "bare",
-            )
-        elif rest := _group(found, "rest").strip():
-            self.rest = text[: found.start()] + rest
-
-
-def _group(found: Found, name: str) -> str:
-    return found.groupdict("").get(name, "")
-
-
-def _stream_before(found: Found) -> str:
-    return read_prefix(found.string[: found.start()]).stream
-
-
-def _fail(scope: Scope) -> Scope:
-    """Where things run in sequence, the last one to run is what failed. Returns the innermost."""
-    scope.outcome = "failed"
-    if scope.parent:
-        scope.parent.has_failed_child = True
-    if scope.kind == "test" and (run := scope.nearest("run")):
-        run.failed_tests = [*run.failed_tests[-_MOST_FAILED_TESTS:], scope]
-    last = scope.last
-    return _fail(last) if last and not (last.outcome or scope.has_failed_child) else scope
-
-
-def _clear(scope: Scope, verdict: str) -> None:
-    """A failure stands unless it is expressly excused, or the whole job passes after all."""
-    excused = verdict in ("tolerated", "retried") or scope.kind in ("job", "")
-    failed = scope.outcome == "failed" or any(not t.cleared_by(True) for t in scope.failed_tests)
-    if excused or not failed:
-        scope.outcome = verdict
-    if verdict == "skipped" and scope.parent and scope.parent.last is scope:
-        scope.parent.last = scope.previous
-        if scope.previous:
-            scope.previous.followed = False
-
-
-def _pass_previous(scope: Scope) -> None:
-    """It would not be running if the one before it had failed."""
-    previous = scope.previous
-    while (
-        scope.kind == "attempt"
-        and previous
-        and (previous.type, previous.key) == (scope.type, scope.key)
-    ):
-        _clear(previous, "retried")
-        previous.previous, previous = None, previous.previous
-    for outer in scope.chain() if scope.kind != "attempt" else ():
-        if outer.type is scope.type and outer.previous:
-            _clear(outer.previous, "passed")

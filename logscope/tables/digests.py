@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from logscope.diagnosis import Diagnosis
 from logscope.findings import Input
-from logscope.judge import Diagnosis, Reading
 from logscope.messages import Language
 from logscope.ranks.runs import Choice
+from logscope.reading import Reading
 from logscope.sources.digest import Stored, digest_rows
 
 

@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from logscope.errors import UsageError
-from logscope.judge.reading import scanner_for
 from logscope.knowledge import Library, Match, recognise
 from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
 from logscope.parse.filenames import read_name
 from logscope.parse.times import iso
+from logscope.reading.sources import scanner_for
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
 

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from logscope.candidates import Candidate
-from logscope.judge.kernels import KernelDumps
 from logscope.judge.survival import excuse_device_noise
-from logscope.judge.walk import Walk
 from logscope.knowledge import Library
 from logscope.knowledge.catalogue import catalogue
 from logscope.opmatch.oplog import OpLog
@@ -16,6 +14,8 @@ from logscope.parse.records import time_span
 from logscope.parse.reports import CODE_STARTS
 from logscope.ranks.identities import RankIdentities
 from logscope.ranks.processes import Span
+from logscope.reading.kernels import KernelDumps
+from logscope.reading.walk import Walk
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
 from logscope.sources import Source
 from logscope.structure.triggers import constant_triggers

@@ -3,9 +3,9 @@
 from logscope.candidates import Candidate, Features
 from logscope.findings import Evidence, Reason, ScoredLine, Why
 from logscope.judge.scoring import model, score
-from logscope.judge.wording import quote
 from logscope.knowledge import Match
 from logscope.messages import Language, say
+from logscope.wording.findings import quote
 
 _RUNNERS_UP = 3
 

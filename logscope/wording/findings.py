@@ -191,14 +191,11 @@ def _notes(candidate: Candidate, language: Language) -> list[str]:
     notes = [mask(say(phrase, language, **values)) for phrase, values in candidate.notes.items()]
     if candidate.doubt:
         notes.append(say("earlier-unknown", language, line=candidate.doubt.event.line))
-    if event.kind == "exception" and event.origin:
-        notes.append(say("raised-at", language, place=event.origin))
-    if (place := _source(candidate)) and place.line:
-        notes += (
-            []
-            if str(place) == event.origin and event.kind == "exception"
-            else [say("source-place", language, place=place)]
-        )
+    raised_at = event.origin if event.kind == "exception" else ""
+    if raised_at:
+        notes.append(say("raised-at", language, place=raised_at))
+    if (place := _source(candidate)) and place.line and str(place) != raised_at:
+        notes.append(say("source-place", language, place=place))
     tests = [test.name for test in candidate.other_tests if test.name]
     for phrase, others in (("also", list(candidate.names)[1:]), ("also-in", tests)):
         names = ", ".join(f"`{name}`" for name in others[:_NAMES_SHOWN])

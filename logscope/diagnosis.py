@@ -8,8 +8,6 @@ from logscope.candidates import Candidate
 from logscope.errors import UsageError
 from logscope.findings import Finding, Why
 from logscope.judge.ranking import fold, rank
-from logscope.judge.reading import Reading
-from logscope.judge.wording import to_finding
 from logscope.messages import Language, say
 from logscope.parse.times import clock, seconds
 from logscope.ranks.identities import is_unique
@@ -17,6 +15,8 @@ from logscope.ranks.processes import Process, Seat, as_process, find_processes
 from logscope.ranks.runs import Choice, Run, split_runs
 from logscope.ranks.timeouts import DEFAULT_TIMEOUTS, TIMED_WAITS
 from logscope.ranks.verdict import Verdict, with_launchers_root
+from logscope.reading import Reading
+from logscope.wording.findings import to_finding
 
 if TYPE_CHECKING:
     from logscope.opmatch.replay import Replay
@@ -62,12 +62,12 @@ class Diagnosis:
         findings = [to_finding(candidate, self._language) for candidate in self.verdict.candidates]
         if not self._reading.op_log.used:
             return findings
-        from logscope.judge.opmodels import with_replay
+        from logscope.wording.opmodels import with_replay
 
         return with_replay(findings, self._reading.library, self.replay[1], self._language)
 
     def why(self) -> Why | None:
-        from logscope.judge.why import explain_choice
+        from logscope.wording.why import explain_choice
 
         candidates = self.verdict.candidates
         return (

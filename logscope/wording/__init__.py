@@ -1,0 +1,1 @@
+"""Put the judge's choices into words."""
