@@ -19,6 +19,7 @@ def main() -> None:
     from logscope import cli
 
     gc.freeze()
+    gc.set_threshold(20_000)  # events are many, and few of them are in cycles
     gc.enable()
     cli.main()
 

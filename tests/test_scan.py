@@ -12,6 +12,8 @@ from support import EXPECTED, ROOT, errors, explain, fixture, record
 from test_rules import ENTRIES
 
 import logscope
+from logscope.knowledge import builtin_library
+from logscope.reading.sources import scanner_for
 from logscope.scan import Line
 from logscope.scan.scanner import Block, Watched
 from logscope.sources.text import COLOUR
@@ -97,6 +99,25 @@ def test_damaged_logs_never_crash_it(log, data):
 def test_one_console_line_among_records(cause):
     [(_, line)] = errors(explain(QUIET * 20_000 + cause + QUIET * 20_000))
     assert line == 40_001
+
+
+@pytest.mark.parametrize(
+    ("start", "passed", "failed"),
+    [
+        ("=== test session starts ===\n", "t.py::t{} PASSED [ 1%]\n", "t.py::bad {}FAILED\n"),
+        ("", "[ RUN      ] S.t{0}\n[       OK ] S.t{0} (0 ms)\n", "[ RUN      ] bad\n{}[  FAILED  ] bad\n"),
+        ("", "t{} (a.B) ... ok\n", "bad (a.B) ... {}FAIL\n"),
+    ],
+)  # fmt: skip
+def test_a_streak_of_passed_tests_is_skipped_and_changes_nothing(start, passed, failed):
+    streak = "".join(map(passed.format, range(500)))
+    log = start + streak + failed.format(record("Frob failed")) + streak
+    with mock.patch("logscope.reading.sources.Lines", EveryLine):
+        slow = findings(log, "console.log")
+    assert "bad" in slow[0].scope[-1]
+    assert findings(log, "console.log") == slow
+    [block] = scanner_for(builtin_library()).scan(iter([f"\n{log}".encode()]), False)
+    assert len(block.data) < len(log) / 10
 
 
 def test_a_flood_is_counted_exactly_and_per_process():

@@ -46,6 +46,13 @@ def test_each_pattern_fits_its_sample(entry):
     assert {entry.get(field, "") for field in ("inside", "beside", "passes_inside")} <= names
 
 
+def test_a_traceback_that_its_program_retries_is_outlived_only_if_work_follows():
+    handled = CRASH + OOM + "WARNING retrying with a batch of 8\n"
+    assert explain(handled).status == "failed"
+    assert explain(handled + STEPS).status == "ok"
+    assert explain(CRASH + OOM + "WARNING not retrying\n" + STEPS).status == "failed"
+
+
 def test_five_failing_tests_are_five_findings_in_their_order():
     names = [finding.scope[-1].partition("::")[2] for finding in logscope.explain(FIVE).errors]
     assert names == ["test_chat", "test_tok", "test_key", "test_raises", "test_accuracy"]

@@ -29,6 +29,7 @@ class Cascade:
         self.after_finish = after_finish  # its process had done its work
         self.lines: dict[Hashable, Match] = {}
         self.fatal = self.concluded = self.closed = self.is_grave = self.moved_on = False
+        self.handled = False  # its process said that it would try again, or another way
         self.excuse = ""  # the phrase that says why it is only a warning
         self.work_after = 0
         self.finishes = 0  # how many things had run to their end by its last line
@@ -131,18 +132,18 @@ class Cascades:
     def cover(self, scope: Scope, line: Event, program: str) -> None:
         assert scope.parent
         below = line.line
+        of_many = scope.type and scope.type.any_process  # the others run on for a while
         failed_command = (scope.kind, scope.outcome) == ("command", "failed")
         for cascade in reversed(self._unsettled):
             inner = [one for one in cascade.scope.chain() if one.parent is scope.parent]
+            left_behind = cascade.excuse or (cascade.moved_on and not (cascade.fatal and of_many))
             if scope.type and scope.type.covers_all:
                 if inner and inner[0].type is scope.type:
                     break
                 # No script's word outweighs a failed test.
                 if cascade.scope.nearest("test") or cascade.scope.nearest("run"):
                     continue
-            elif (
-                below - cascade.last.line > _LONGEST_GAP_LINES or cascade.moved_on or cascade.excuse
-            ):
+            elif below - cascade.last.line > _LONGEST_GAP_LINES or left_behind:
                 break
             elif (
                 inner
@@ -173,6 +174,13 @@ class Cascades:
     def move_on(self) -> None:
         if latest := self._latest():
             latest.closed = latest.moved_on = True
+
+    def recover(self, scope: Scope, line: Event) -> None:
+        """It is still an error, until work or a verdict shows that the recovery worked."""
+        cascade = self._find(line, scope)
+        if cascade and line.line - cascade.last.line <= _LONGEST_SKIPPED:
+            cascade.closed = cascade.moved_on = cascade.handled = True
+            cascade.fatal = cascade.is_grave = False
 
     def exit(self, stream: str) -> None:
         """What it prints now is noise, unless there is nothing else to tell of the run."""

@@ -46,7 +46,7 @@ class Progress:
         self.has_advanced |= advanced
         for cascade in self._waiting if advanced else ():
             same_process = cascade.stream == line.stream
-            if not (same_process or any_process):
+            if not (same_process or any_process or cascade.handled):
                 continue
             if scope.is_within(cascade.scope) and scope.kind == cascade.scope.kind:
                 doubts = (since > cascade.first_line) + cascade.is_grave + (not same_process)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
 from logscope.knowledge.formats import SHORTEST_DISTINCT, FormatMatch, match_format
+from logscope.literals import Literals
 from logscope.places import CODES
 from logscope.toml_cache import entries_in, unpack
 
@@ -83,8 +82,8 @@ class Catalogue:
 
     def for_message(self, message: str) -> tuple[Code, FormatMatch, bool] | None:
         """The entry whose format printed it, and whether no other category's fits as well."""
-        found = self._matcher.find_matches_as_indexes(message, overlapping=True)
-        codes = dict.fromkeys(code for n, _, _ in found for code in self._index[n][1].split())
+        found = sorted(self._literals.found_in(message))
+        codes = dict.fromkeys(code for trigger in found for code in self._index[trigger].split())
         fitting = [
             (entry, match)
             for code in codes
@@ -98,16 +97,17 @@ class Catalogue:
         return best, match, not any(rivals)
 
     @cached_property
-    def _index(self) -> list[list[str]]:
-        return [line.split("\t") for line in TRIGGERS_FILE.read_text("utf-8").splitlines()[1:]]
+    def _index(self) -> dict[str, str]:
+        rows = TRIGGERS_FILE.read_text("utf-8").splitlines()[1:]
+        return dict(row.split("\t") for row in rows)
 
-    @cached_property
+    @property
     def triggers(self) -> list[str]:
-        return [trigger for trigger, _ in self._index]
+        return list(self._index)
 
     @cached_property
-    def _matcher(self) -> AhoCorasick:
-        return AhoCorasick(self.triggers, implementation=Implementation.NoncontiguousNFA)
+    def _literals(self) -> Literals:
+        return Literals(self._index)
 
 
 @cache

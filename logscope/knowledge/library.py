@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
 from logscope.knowledge.rules import Rule
+from logscope.literals import Literals
 from logscope.places import PATTERNS
 from logscope.structure import ScopeType, builtin_entries
 from logscope.toml_cache import entries_in, unpack
@@ -33,8 +32,7 @@ class Library:
         for rule in own:
             self._rules[rule.id] = rule
             self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text))
-        self._triggers = list(self._by_trigger)
-        self._matcher = AhoCorasick(self._triggers, implementation=Implementation.NoncontiguousNFA)
+        self._triggers = Literals(self._by_trigger)
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
     def _index(
@@ -49,8 +47,7 @@ class Library:
                 self.record_triggers += triggers
 
     def _triggered_by(self, message: str) -> list[Rule]:
-        found = self._matcher.find_matches_as_indexes(message, overlapping=True)
-        names = {name for n, _, _ in found for name in self._by_trigger[self._triggers[n]]}
+        names = {name for one in self._triggers.found_in(message) for name in self._by_trigger[one]}
         return list(filter(None, map(self.by_id, sorted(names))))
 
     @property

@@ -1,5 +1,6 @@
 """What makes a rule or a scope well formed. Tests check ours, and loading checks a user's."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
@@ -42,7 +43,7 @@ _SCOPE_FLAGS = "output_follows covers_previous covers_all any_process restarts n
 _SCOPE_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_SCOPE_TEXTS.split(), (str,)),
     **dict.fromkeys(_SCOPE_FLAGS.split(), (bool,)),
-    **dict.fromkeys(("triggers", "frequent", "inner", "aliases", *ACTIONS), (list,)),
+    **dict.fromkeys(("triggers", "frequent", "inner", "aliases", "streak", *ACTIONS), (list,)),
 }
 _TEXT_TYPES = {name: (list,) if name == "fixes" else (str,) for name in Text._fields}
 _TYPE_NAMES = {str: '"..."', list: '["...", "..."]', dict: "{ ... }", bool: "true | false"}
@@ -92,6 +93,8 @@ def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
         yield "missing", {"field": "opens, passed, failed"}
     if "" in triggers or not (scope.triggers or scope.frequent):
         yield "missing", {"field": "triggers"}
+    if scope.streak and not _is_streak(scope.streak, entry["sample"]):
+        yield "scope-sample", {"field": "streak", "pattern": scope.streak[-1]}
     for action, sources in scope.actions.items():
         lines = entry["sample"].splitlines()
         sought = [
@@ -110,6 +113,16 @@ def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
             )
             if not any(pattern.match(line, at) for line, at in starts):
                 yield "scope-sample", {"field": action, "pattern": source}
+
+
+def _is_streak(streak: list[str], sample: str) -> bool:
+    try:
+        trigger, unit = streak
+        return trigger in sample and bool(
+            re.search(b"(?m)^(?:%b)$" % unit.encode(), sample.encode())
+        )
+    except (ValueError, re.error):
+        return False
 
 
 def _choice_faults(entry: dict[str, Any], **choices: tuple[str, ...]) -> Iterator[Fault]:

@@ -24,7 +24,7 @@ TRIGGERS = (
     *tone.TRIGGERS,
 )
 _MOST_DETAILS = 4
-_SKIMMED, _LONGEST_FRAME = NEIGHBOURS // 2, 400
+_LONGEST_FRAME = 400
 
 # Sees each console line first. It may drop one, trim it, or make a verdict of it.
 Screen = Callable[[Event], Event | None]
@@ -40,7 +40,7 @@ class _Writer:
         self.details_end = 0  # the last line that may go on with a message
         self.diagnostic_ends = 0
         self.last_warned_line = -1  # a warning that may quote one of torch_npu's exceptions
-        self.last_ignored_line = -1  # of an exception that Python went on from
+        self.last_ignored_line = -NEIGHBOURS  # of an exception that Python went on from
         self.pytest_indent = 0
 
 
@@ -62,10 +62,10 @@ class Parser:
     def skim(self, line: Line) -> bool:
         """Take the middle of a traceback without making an event, which is far quicker.
 
-        Every few lines one is left to `parse`, whose event shows that the traceback goes on.
+        The last line that is awaited is left to `parse`, whose event shows that it goes on.
         """
         text = line.text
-        if line.number > self._open_until or not line.number % _SKIMMED or not self._writers:
+        if line.number >= self._open_until or not self._writers:
             return False
         if len(text) > _LONGEST_FRAME or "\r" in text[:-1] or ("[" in text and find_header(text)):
             return False
@@ -172,9 +172,9 @@ class Parser:
         warned = writer.last_warned_line == line.line - 1 and message.startswith("ERR0")
         if line.level == "warning" and ("rror code" in message or " failed" in message):
             writer.last_warned_line, self._open_until = line.line, line.line + NEIGHBOURS
-        if warned or (
-            writer.last_ignored_line == line.line - 1 and reports.is_part(message, indent)
-        ):
+        # torch_npu's closing line stands below an empty one.
+        gap = line.line - writer.last_ignored_line - message.startswith("ERR0")
+        if warned or (gap in (0, 1) and reports.is_part(message, indent)):
             writer.last_ignored_line, line = line.line, line._replace(level="warning")
         if head := reports.parse_head(line):
             lead, event = head
@@ -184,7 +184,7 @@ class Parser:
                 event = event._replace(uncaught=writer.traceback.end(line, raised).uncaught)
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
             if event.level == "warning":  # has no entries
-                writer.report_ends = 0
+                writer.report_ends, writer.last_ignored_line = 0, line.line
             yield event
             return
         event = self._classify(line, indent, writer, raised)

@@ -20,7 +20,7 @@ _PREFIX = re.compile(
     r"|(?:[a-z][a-z-]*\d[\w-]*|[\d.]+|\S+ \S+\[\d+\]):(?= |$)"  # pdsh, srun, syslog
     # Not a compiler's place, a command or a test's name, which belong to the message:
     r"|(?!loc\(|[^\s:]+:\d+:(?:\d+:)? (?:(?:fatal )?error|warning|note|Failure|undefined)\b)"
-    r"(?:[^\s:]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
+    r"(?:[^\s:./]*[./][^\s:]*[:-])?\d+[:-]"  # grep -n
     r"|(?![+$#] |\S+::|\S+ \S+ \.\.\. )"
     rf"(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level
     r"))*"

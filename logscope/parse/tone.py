@@ -9,6 +9,7 @@ _ERROR = re.compile(
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
     r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
     r"|^CMake Error|^\[Errno \d+\] |^what\(\):"
+    r"|: can't open file '.*\[Errno "
     r"|Exiting with failure status|^(?:docker: )?Error response from daemon"
     r"|Check failed:|Assertion `.*' failed|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"

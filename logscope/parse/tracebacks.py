@@ -84,7 +84,9 @@ class Traceback:
 
         With no frames at all, the program printed it, or the log is an excerpt.
         """
-        outermost = self._first_frame.endswith(_OUTERMOST) and not self._logged
+        # A notebook shows what a cell did not catch in a layout of its own.
+        printed = self._logged or "/ipykernel_" in self._first_frame
+        outermost = self._first_frame.endswith(_OUTERMOST) and not printed
         event = line._replace(
             kind="exception",
             level=self._level(line),

@@ -17,6 +17,7 @@ from logscope.ranks.processes import Span
 from logscope.reading.kernels import KernelDumps
 from logscope.reading.walk import Walk
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
+from logscope.scan.streaks import Streak
 from logscope.sources import Source
 from logscope.structure.triggers import constant_triggers
 
@@ -40,6 +41,7 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
         Watched() if exact else _WATCHED,
         exact,
         CODE_STARTS,
+        [Streak(*type.streak) for type in library.scope_types if type.streak],
     )
 
 

@@ -17,7 +17,7 @@ from logscope.structure import Scope, Tracker
 _CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
 _MOST_FAILING_PIECES = 32  # of one endless line
 _MOST_DULL_LINES = 10_000
-_LONGEST_DULL_LINE = 1000
+_LONGEST_DULL_LINE = _LONGEST_COUNTED = 1000
 _MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
 
 
@@ -68,7 +68,7 @@ class Walk:
     def _count(self, line: Line, kept: Kept | None) -> None:
         if kept is not None:
             kept[line.number] = line.text, line.repeats
-        if HEADER_MARK not in line.text and len(line.text) <= _LONGEST_DULL_LINE:
+        if HEADER_MARK not in line.text and len(line.text) <= _LONGEST_COUNTED:
             for pieces in unwrap(unframe(line.text)[0]):
                 if any(map(self._counting.see, pieces)):
                     self._cascades.move_on()

@@ -17,14 +17,14 @@ def cut_blocks(chunks: Iterator[bytes]) -> Iterator[bytes]:
     for index, chunk in enumerate(chunks):
         if index == 0:
             chunk = chunk.removeprefix(codecs.BOM_UTF8)
-        size += len(chunk)
-        cut = chunk.rfind(b"\n") if size >= BLOCK_BYTES else -1
-        if cut < 0 and size >= LONGEST_BLOCK_BYTES:
+        cut = chunk.find(b"\n") if size >= BLOCK_BYTES else -1
+        if cut < 0 and size + len(chunk) >= LONGEST_BLOCK_BYTES:
             cut = chunk.rfind(b"\r") + 1 or len(chunk)
-        if cut < 0:
-            parts.append(chunk)
-            continue
-        yield b"".join([*parts, memoryview(chunk)[:cut]])
-        parts, size = [chunk[cut:]], len(chunk) - cut
+        if cut >= 0:
+            # A chunk that was cut at its lines' starts becomes a block without a copy.
+            yield b"".join([*parts, memoryview(chunk)[:cut]] if cut else parts)
+            parts, size = [], -cut
+        parts.append(memoryview(chunk)[cut:] if cut > 0 else chunk)
+        size += len(chunk)
     if rest := b"".join(parts).removesuffix(b"\n"):
         yield rest

@@ -13,6 +13,7 @@ import stringzilla
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from logscope.scan.repeats import Hit, thin, whole_flood
+from logscope.scan.streaks import Streak
 
 # More threads only queue for the interpreter lock.
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -21,7 +22,8 @@ _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
 _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a search for all
 _NEWLINE = ord("\n")
 _IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
-_DFA_BYTES = 1 << 25  # a DFA of every trigger is faster, but repays its building only past this
+_DFA_BYTES = 1 << 24  # a DFA of every trigger is faster, but repays its building only past this
+_DFA_TRIGGER = 20  # characters; more would spare few hits, and make the DFA slow to build
 _USUAL_BLOCK_BYTES = 1 << 21
 _LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
@@ -69,13 +71,15 @@ class Scanner:
         watched: Watched,
         exact: bool,
         word_starts: Iterable[str] = (),
+        streaks: Iterable[Streak] = (),
     ) -> None:
-        """Unless `exact`, the repeats in a flood of errors are only counted.
+        """Unless `exact`, the repeats in a flood are only counted, and `streaks` are skipped.
 
         `word_starts` are the triggers that mean nothing inside a name or a hash.
         """
         self._word_starts = frozenset(word_starts)
         self._exact = exact
+        self._streaks = () if exact else tuple(streaks)
         self._watched = watched
         self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
         self._searched_bytes = 0
@@ -83,7 +87,10 @@ class Scanner:
         self._search_for = cache(self._build_search)
 
     def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
-        return matcher_for((*self._triggers[only_records], *self._watched.gates), long_input)
+        triggers = self._triggers[only_records]
+        if long_input and not only_records:
+            triggers = [trigger[:_DFA_TRIGGER] for trigger in triggers]
+        return matcher_for((*triggers, *self._watched.gates), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -109,11 +116,14 @@ class Scanner:
                 yield from task.result()
 
     def _scan_block(self, data: bytes, only_records: bool, opening: bool = False) -> list[Block]:
-        if b"\x1b" in data or (b"\\" in data and stringzilla.contains(data, b"\\u001")):
+        may_be_json = not only_records and b"\\" in data
+        if b"\x1b" in data or (may_be_json and stringzilla.contains(data, b"\\u001")):
             data = re.sub(_COLOUR, b"", data)
         if only_records:
             return [self._search(data, stringzilla.count(data, b"\n"), True, opening)]
         lines, records = _count_lines(data)
+        for streak in self._streaks if records < lines else ():
+            data = streak.emptied(data, lines)
         if records == lines or records < 0.9 * lines:
             return [self._search(data, lines, records == lines > 0, opening)]
         # A few stray lines should not slow the records around them.

@@ -5,7 +5,7 @@ from typing import IO
 
 from logscope.findings import Input
 from logscope.messages import Language, say
-from logscope.sources.chunks import CHUNK_BYTES, Chunks
+from logscope.sources.chunks import CHUNK_BYTES, Chunks, size_to_line_end
 
 # An input may unpack to this many times its size, or to this many bytes if that is more.
 MOST_EXPANSION, FREE_EXPANSION_BYTES = 2000, 1 << 28
@@ -24,11 +24,11 @@ class ReadBudget:
     def begin(self, size: int) -> None:
         self._packed, self._unpacked = size, 0
 
-    def read(self, file: IO[bytes], record: Input) -> Chunks:
+    def read(self, file: IO[bytes], record: Input, on_disk: bool = False) -> Chunks:
         # Unlike read, read1 hands over what was decompressed before a cut.
         read = getattr(file, "read1", file.read)
         try:
-            while chunk := read(CHUNK_BYTES):
+            while chunk := read(size_to_line_end(file) if on_disk else CHUNK_BYTES):
                 yield chunk
         except Exception as error:  # each format has its own errors for damaged data
             self.fail(record, error, "cut")

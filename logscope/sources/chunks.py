@@ -1,6 +1,7 @@
 """A stream is an iterator of byte chunks: these helpers look ahead in one and wrap it as a file."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +23,11 @@ def widen_pipe(file: IO[bytes]) -> None:
 
         with suppress(OSError):  # a socket, or past the user's quota
             fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
+
+
+def size_to_line_end(file: IO[bytes]) -> int:
+    """How much to read so that the next chunk starts at a newline, which spares the scan a copy."""
+    return CHUNK_BYTES + max(os.pread(file.fileno(), 1024, file.tell() + CHUNK_BYTES).find(10), 0)
 
 
 def peek(chunks: Chunks, size: int) -> tuple[bytes, Chunks]:

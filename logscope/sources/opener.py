@@ -10,7 +10,7 @@ from logscope.findings import Input
 from logscope.messages import Language
 from logscope.sources import packing
 from logscope.sources.budget import Progress, ReadBudget
-from logscope.sources.chunks import Chunks, as_file, peek, widen_pipe
+from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
 from logscope.sources.digest import NewerDigest, Stored, is_digest, is_event_list, read_digest
 from logscope.sources.folders import Entry, list_folder
 from logscope.sources.text import as_utf8, check_encoding, is_binary
@@ -63,7 +63,8 @@ class Opener:
         try:
             with open(path, "rb", closefd=path != 0) as file:
                 widen_pipe(file)
-                chunks = self._budget.counted(self._budget.read(file, record))
+                on_disk = os.fstat(file.fileno()).st_size > CHUNK_BYTES
+                chunks = self._budget.counted(self._budget.read(file, record, on_disk))
                 yield from self._unpack(record, chunks, named, file if file.seekable() else None)
         except OSError as error:
             self._budget.fail(record, error)

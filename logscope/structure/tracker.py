@@ -13,6 +13,7 @@ from logscope.structure.types import VERDICTS, Found, ScopeType
 from logscope.structure.verdicts import clear, fail, pass_previous
 
 _IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
+_REPEAT_COST, _ENDING = 8, 24  # a line that was seen before is a loop's, and tells less
 _MOST_AWAITED = 500
 
 
@@ -25,6 +26,9 @@ class Listener(Protocol):
 
     def move_on(self) -> None:
         """Something else has run since the last error, which shows nothing of its process."""
+
+    def recover(self, scope: Scope, line: Event) -> None:
+        """The line's process says that it deals with the error just above."""
 
     def finish(self, stream: str, finished: bool) -> None:
         """The stream's process has done its work, or has taken up more."""
@@ -42,6 +46,7 @@ class Tracker:
         self._open = OpenScopes()
         self._open_ids: frozenset[str] = frozenset()
         self._frequent: Counter[str] = Counter()
+        self._endings: set[str] = set()  # of the frequent lines that were counted
         self._paused: frozenset[str] = frozenset()
         self._repeating: set[str] = set()
         self._restartable: dict[ScopeType, Scope] = {}
@@ -58,6 +63,7 @@ class Tracker:
         """Something has happened, so frequent lines matter again."""
         if self._frequent:
             self._frequent.clear()
+            self._endings.clear()
             self._update(frozenset())
 
     def mark(self, action: str, line: Event, program: str) -> Scope:
@@ -147,6 +153,9 @@ class Tracker:
             self._work(type, line, stream, group(found, "count"))
         if "moves_on" in matches:
             self._listener.move_on()
+        if "recovers" in matches:
+            stream = read_prefix(line.text).stream
+            self._listener.recover(scopes.current(stream), line._replace(stream=stream))
         if "finished" in matches:
             self._restarted()
             self._listener.finish(stream, True)
@@ -294,7 +303,9 @@ class Tracker:
         if marked and not type.frequent:
             self.resume()
         elif type.frequent and type.id not in self._paused:
-            self._frequent[type.id] += 1
+            repeated = line.text[-_ENDING:] in self._endings
+            self._endings.add(line.text[-_ENDING:])
+            self._frequent[type.id] += _REPEAT_COST if repeated else 1
             self.marked = line.line
             if self._frequent[type.id] > MOST_FREQUENT_LINES:
                 for scope in self._open.all():  # its end would be missed

@@ -6,8 +6,7 @@ Lines that mark scopes are common in healthy logs, so most are sought only where
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
+from logscope.literals import Literals
 from logscope.structure.types import ScopeType
 
 # A type is no longer followed after so many of its frequent lines with nothing else between them.
@@ -28,7 +27,6 @@ class Triggers:
     def __init__(
         self, types: Sequence[ScopeType], open_ids: frozenset[str], paused: frozenset[str]
     ) -> None:
-        self._types = types
         self._by_trigger: dict[str, set[int]] = {}
         more: dict[str, None] = {}
         for number, type in enumerate(types):
@@ -43,13 +41,12 @@ class Triggers:
             for trigger in spellings([*type.triggers, *varying]):
                 self._by_trigger.setdefault(trigger, set()).add(number)
         self.more = tuple(more)  # beside the constant ones
-        self._literals = list(self._by_trigger)
-        self._matcher = AhoCorasick(self._literals, implementation=Implementation.NoncontiguousNFA)
+        self._literals = Literals(self._by_trigger)
 
     def numbers_in(self, text: str) -> set[int]:
         """The places in `types` of those that the line has a trigger of."""
-        found = self._matcher.find_matches_as_indexes(f"\n{text}", overlapping=True)
-        return {number for n, _, _ in found for number in self._by_trigger[self._literals[n]]}
+        found = self._literals.found_in(f"\n{text}")
+        return {number for trigger in found for number in self._by_trigger[trigger]}
 
 
 triggers_for = lru_cache(maxsize=256)(Triggers)

@@ -16,7 +16,7 @@ VERDICTS = ("tolerated", "retried", "skipped", "passed", "failed", "completed", 
 ACTIONS = (
     *VERDICTS,
     *("opens", "continues", "starts", "closes", "repeats"),
-    *("locates", "quotes", "works", "moves_on", "finished", "exiting"),
+    *("locates", "quotes", "works", "moves_on", "recovers", "finished", "exiting"),
 )
 _LONGEST_MATCH_SECONDS = 1
 
@@ -43,6 +43,7 @@ class ScopeType:
         self.any_process: bool = entry.get("any_process", False)
         self.restarts: bool = entry.get("restarts", False)
         self.needs_verdict: bool = entry.get("needs_verdict", False)
+        self.streak: list[str] = entry.get("streak", [])
         self.actions: dict[str, list[str]] = {a: entry[a] for a in ACTIONS if a in entry}
         self.too_slow = False
 
