@@ -6,7 +6,7 @@ from logscope.parse.events import Event, Level
 
 _START = "Traceback (most recent call last)"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
-_IGNORED = ("Exception ignored ", "--- Logging error ---")
+_IGNORED = ("Exception ignored ", "--- Logging error ---", "Exception occurred during processing")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _OUTERMOST = ("in <module>", "in _run_module_as_main", "in _bootstrap", "in _wrap")
 _EXCEPTION = re.compile(

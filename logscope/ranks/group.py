@@ -8,7 +8,7 @@ from logscope.candidates import Candidate
 from logscope.knowledge import Match
 from logscope.parse.times import SAME_BURST_SECONDS, seconds
 from logscope.ranks.identities import RankIdentities, Writer, is_unique
-from logscope.ranks.members import Member, settle_rank
+from logscope.ranks.members import Member, labelled_rank, settle_rank
 from logscope.ranks.processes import Process
 
 _VAGUE_CATEGORIES = ("unknown", "collective", "timeout")
@@ -89,10 +89,16 @@ class RankGroup:
     def _set_aside_noise(self) -> None:
         """An unknown error that one rank outlived, to wait for others, stopped no rank."""
         noise: set[Hashable] = set()
+        first_to_fail = self._rank_identities.first_to_fail
         for errors in self.errors.values():
             waited = min((seconds(d.root.event.time) for d in errors if d.waits), default=0)
             ended = ((seconds(d.last_time), d) for d in errors if not _is_known(d))
             noise |= {d.signature for at, d in ended if 0 < at < waited - SAME_BURST_SECONDS}
+            # Nor did one of a rank that was still alive when torchrun saw another fail.
+            for one in (one for one in errors if not (one.fatal or _is_known(one))):
+                ranks = labelled_rank(one.root.event), first_to_fail.get(one.root.event.file)
+                if None not in ranks and ranks[0] != ranks[1]:
+                    noise.add(one.signature)
         for errors in self.errors.values():
             for candidate in [candidate for candidate in errors if candidate.signature in noise]:
                 candidate.demote("ranks.outlived")
