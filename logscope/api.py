@@ -44,8 +44,9 @@ def explain(
 ) -> Report:
     """Diagnose files, folders, archives, digests, `-` or open binary files.
 
-    Of a folder, or of the CANN log root when there is no target, take the newest run unless
-    `all_runs`, `pid` or `since` chooses. An input that cannot be read is listed in
+    Of a folder, take the newest run and those of the hour before it; with no target, the newest
+    run in the CANN log root. `all_runs`, `pid` or `since` chooses others.
+    An input that cannot be read is listed in
     `Report.inputs`; a bad argument or a broken rule file raises UsageError. `model` (ONNX) and
     `singleop` name the file that was being converted, to show the failing node or entry in it.
     `why` fills in `Report.why`.
@@ -116,7 +117,7 @@ def triage(
     encoding: str = "utf-8",
     patterns: Patterns = None,
 ) -> "Triage":
-    """Treat each path as one run, and group the failed ones by cause."""
+    """Diagnose each path as `explain` would, and group the failed ones by cause."""
     from logscope.tables.triage import group_runs
 
     language = choose_language(lang)
@@ -125,7 +126,7 @@ def triage(
     def diagnose(path: Target) -> tuple[str, Report]:
         pipeline = Pipeline([path], language, encoding, None)
         name = os.fspath(path) if isinstance(path, str | os.PathLike) else "-"
-        return name, pipeline.diagnose(Reading(library), Choice(as_one=True))[0]
+        return name, pipeline.diagnose(Reading(library), Choice())[0]
 
     return group_runs(map(diagnose, dict.fromkeys(flatten(paths))))
 

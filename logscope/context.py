@@ -9,9 +9,9 @@ import stringzilla
 
 from logscope.findings import Evidence, Report
 from logscope.privacy.secrets import mask_lines
+from logscope.scan.cleaning import cleaned
 from logscope.sources import Opener, Source, Target
 from logscope.sources.opener import stream_name
-from logscope.sources.text import COLOUR
 
 LINES_AROUND = 3
 _MOST_BYTES = 16384
@@ -77,10 +77,7 @@ def _pick(chunks: Iterator[bytes], wanted: set[int]) -> dict[int, str]:
             break
     if not lines.get(number):  # what follows the final newline is no line
         lines.pop(number, None)
-    return {
-        n: re.sub(COLOUR, "", line.decode("utf-8-sig", "replace")).rstrip()
-        for n, line in lines.items()
-    }
+    return {n: cleaned(line).decode("utf-8-sig", "replace").rstrip() for n, line in lines.items()}
 
 
 def _holds(line: str, evidence: str) -> bool:

@@ -37,7 +37,7 @@ def _waited(process: Process, candidates: list[Candidate]) -> int:
 
 class Diagnosis:
     def __init__(self, reading: Reading, language: Language, choice: Choice) -> None:
-        self.notices: list[str] = []
+        self.notices = list(reading.library.notices)
         self._reading = reading
         self._ranked: list[Candidate] = []
         self._language: Language = language

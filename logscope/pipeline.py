@@ -10,7 +10,7 @@ from logscope.messages import Language, say
 from logscope.parse.times import clock, read_time
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
-from logscope.sources import Opener, Progress, Source, Target, log_root
+from logscope.sources import Opener, Progress, Source, Target, present_log_roots
 
 Targets = Sequence[Target | list[Target]]
 
@@ -32,8 +32,9 @@ class Pipeline:
     def __init__(
         self, targets: Targets, language: Language, encoding: str, progress: Progress | None
     ) -> None:
-        self._root = None if targets else str(log_root())
-        self._targets = [self._root] if self._root else flatten(targets)
+        roots = [] if targets else [str(root) for root in present_log_roots()]
+        self._root = ", ".join(roots)
+        self._targets = flatten(targets or roots)
         self._language: Language = language
         self._opener = Opener(language, encoding, progress)
 
@@ -47,6 +48,10 @@ class Pipeline:
     def read(self, reading: Reading) -> Reading:
         for source in self.sources():
             reading.read(source)
+        for entry in self.inputs if reading.undecoded else ():
+            if (place := reading.undecoded.get(entry.file)) and not entry.skipped:
+                entry.skipped = say("undecoded", self._language, line=place[0], name=place[1])
+                entry.unread = True
         return reading
 
     def notices(self) -> list[str]:
@@ -59,14 +64,16 @@ class Pipeline:
         return [] if unread else [say("no-text", self._language)]
 
     def diagnose(self, reading: Reading, choice: Choice) -> tuple[Report, Diagnosis]:
+        choice = choice._replace(latest=bool(self._root))
         diagnosis = Diagnosis(self.read(reading), self._language, choice)
         findings, notices = diagnosis.findings(), diagnosis.notices
-        if self._root and diagnosis.runs and diagnosis.chosen == diagnosis.runs[:1]:
+        if self._root and diagnosis.chosen and choice.is_default:
             time = clock(diagnosis.chosen[0].last)
             notices.insert(0, say("newest-run", self._language, root=self._root, time=time))
         notices += self.notices()
-        # One replaced character is just a record that CANN cut short.
-        if any(line.text.count("\ufffd") > 1 for finding in findings for line in finding.evidence):
+        quoted = (line.text for finding in findings for line in finding.evidence)
+        garbled = reading.garbled or any(text.count("\ufffd") > 1 for text in quoted)
+        if garbled and not reading.undecoded:
             notices.append(say("not-utf8", self._language))
         inputs = [entry for entry in self.inputs if entry.file not in diagnosis.left_out]
         _, root_ranks, ranks = diagnosis.verdict

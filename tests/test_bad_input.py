@@ -46,7 +46,7 @@ def test_a_signal_leaves_no_half_written_file(tmp_path, number):
         process.stdin.write(record("Frob failed").encode() * 1000)
     process.send_signal(number)
     _, complaint = process.communicate()
-    assert (process.returncode, complaint.strip(), os.listdir(tmp_path)) == (128 + number, b"", [])
+    assert (process.returncode, complaint.strip(), os.listdir(tmp_path)) == (-number, b"", [])
 
 
 def test_a_full_disk_keeps_the_old_file(tmp_path):

@@ -60,6 +60,10 @@ def test_printed_and_parsed_is_unchanged(parts):
         assert parsed.all_inputs and parsed.all_outputs and parsed.all_attrs
 
 
+def test_an_empty_attr_after_a_template():
+    assert parse_attrs("a = {}, A = {}, b = ", whole=True) == {"a": "{}, A = {}", "b": ""}
+
+
 @settings(max_examples=40)
 @given(OPS, st.sampled_from([True, None]))
 def test_a_cut_at_any_byte_makes_no_difference(parts, known_cut):

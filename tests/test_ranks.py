@@ -285,7 +285,7 @@ def test_hosts_with_other_ranks_of_a_recurring_name_are_one_run(tmp_path):
     job = Job(tmp_path, supplied=[], skews={1: 300}).join(range(4), "group_name_0").fault(0)
     assert verdict(job)[1] == [0]
     Job(tmp_path, supplied=[], skews={0: 900, 1: 1200}).join(range(4), "group_name_0")
-    assert logscope.explain(tmp_path).status == "ok"
+    assert "earlier run" in logscope.explain(tmp_path).errors[0].notes[-1]
 
 
 def test_without_run_logs_a_timeout_reaches_back_to_the_fault_it_waited_on(tmp_path):

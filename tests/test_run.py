@@ -10,12 +10,13 @@ import struct
 import subprocess
 import sys
 import termios
+import threading
 
 import pytest
 from running import PATIENCE, finish, ids, python, reported, sh, start, supervised
-from support import FIXTURES
+from support import FIXTURES, command
 
-from logscope.running.console import last_lines, open_console
+from logscope.running.console import as_console, last_lines
 from logscope.running.spool import Spool
 
 LOADER = FIXTURES / "loader.log"
@@ -92,7 +93,7 @@ def test_an_unexplained_failure_quotes_its_last_lines(tmp_path):
 )
 def test_death_by_a_signal(tmp_path, script, status, found):
     got, report = reported(tmp_path, sh(f"ulimit -c 0; {script}", LOADER))
-    assert (got, ids(report)) == (status, found)
+    assert (128 - got, ids(report)) == (status, found)
 
 
 def test_commands_that_cannot_start_and_a_script_without_a_shebang(tmp_path):
@@ -172,14 +173,14 @@ signal.pause()
         assert terminal.readline() == b"111 True\r\n"
         fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 30, 90, 0, 0))
         assert terminal.readline() == b"resized\r\n"
-    assert process.wait(PATIENCE) == 128 + signal.SIGHUP
+    assert process.wait(PATIENCE) == -signal.SIGHUP
 
 
 def test_a_closed_stdout_reaches_the_command():
     process = start(["yes"])
     assert process.stdout.readline() == b"y\n"
     process.stdout.close()
-    assert (process.wait(PATIENCE), process.stderr.read()) == (128 + signal.SIGPIPE, b"")
+    assert (process.wait(PATIENCE), process.stderr.read()) == (-signal.SIGPIPE, b"")
 
 
 def test_a_daemon_neither_holds_us_nor_dies_with_us(tmp_path):
@@ -200,26 +201,54 @@ def test_a_daemon_that_never_stops_writing_does_not_hold_us():
     assert finish(process)[0] == 0
 
 
-def test_a_flood_arrives_whole_and_its_last_line_keeps_its_number(tmp_path):
-    lines, text = 1_100_000, "x" * 99
-    child = sh('yes "$1" | head -n "$2"; cat "$0"; exit 1', LOADER, text, lines)
+def test_a_flood_arrives_whole_and_its_middle_is_diagnosed(tmp_path):
+    lines, text = 700_000, "x" * 99
+    flood = 'yes "$1" | head -n "$2"'
+    child = sh(f'{flood}; cat "$0"; {flood}; {flood}; exit 1', LOADER, text, lines)
     process = start(child, "-o", tmp_path / "r.json")
     size = sum(map(len, iter(process.stdout.read1, b"")))
-    assert (finish(process)[0], size) == (1, lines * 100 + LOADER.stat().st_size)
+    assert (finish(process)[0], size) == (1, 3 * lines * 100 + LOADER.stat().st_size)
     report = json.loads((tmp_path / "r.json").read_text())
     assert report["findings"][0]["location"] == {"file": "<console>", "line": lines + 1}
     assert report["inputs"][0]["bytes"] == size
-    assert any("were not diagnosed" in notice for notice in report["notices"])
+
+
+def test_a_slow_follower_misses_nothing():
+    spool, seen = Spool(part_bytes=100), []
+    follower = threading.Thread(target=lambda: seen.extend(spool.follow()))
+    spool.when_long = threading.Timer(0.1, follower.start).start
+    lines = [b"line %d\n" % number for number in range(1000)]
+    for line in lines:
+        spool.add(line)
+    spool.close()
+    follower.join()
+    assert b"".join(seen) == b"".join(lines)
+
+
+@pytest.mark.parametrize(
+    "arguments", [["run", "--", "sh", "-c", "echo up; exec cat"], ["explain", "--tee"]]
+)
+def test_ctrl_c_stops_a_shell_loop(arguments):
+    loop = ["bash", "-c", 'for n in 1 2; do "$@"; done; echo went on', "bash", *command(*arguments)]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    shell = subprocess.Popen(loop, start_new_session=True, **streams)
+    shell.stdin.write(b"up\n")
+    shell.stdin.flush()
+    assert shell.stdout.readline() == b"up\n"
+    os.killpg(shell.pid, signal.SIGINT)
+    assert b"went on" not in finish(shell)[1]
+    assert shell.returncode == -signal.SIGINT
 
 
 def test_the_spool_keeps_the_head_and_the_tail():
     spool = Spool(part_bytes=100)
     for number in range(1, 1001):
         spool.add(b"line %d\n" % number)
-    kept = open_console(spool).read().decode().splitlines()
-    assert kept == ["" if n in spool.gap else f"line {n}" for n in range(1, 1001)]
-    assert 10 < spool.gap[0] < 20
-    assert 970 < spool.gap[-1] < 990
+    kept = as_console(spool.chunks()).read().decode().splitlines()
+    gap = [n for n, line in enumerate(kept, 1) if not line]
+    assert kept == ["" if n in gap else f"line {n}" for n in range(1, 1001)]
+    assert 10 < gap[0] < 20
+    assert 970 < gap[-1] < 990
     assert [(line.line, line.text) for line in last_lines(spool, "utf-8")][-1] == (
         1000,
         "line 1000",
@@ -271,7 +300,7 @@ def test_full_and_closed_streams_change_no_status():
         "running.supervisor.open_channels",
         "running.process_tree.ProcessTree.poll",
         "running.spool.Spool.add",
-        "api.explain",
+        "pipeline.Pipeline.read",
         "cli.run.show",
     ],
 )

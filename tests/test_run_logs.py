@@ -2,8 +2,9 @@
 
 import os
 import subprocess
+from types import SimpleNamespace
 
-from running import ids, reported, sh
+from running import ids, python, reported, sh
 from support import FIXTURES, record
 
 from logscope.running.process_tree import ProcessTree
@@ -51,6 +52,16 @@ def test_an_orphan_that_chose_its_own_log_root(tmp_path):
     assert own.startswith(str(tmp_path / "mine/debug/plog"))
 
 
+def test_a_root_that_the_program_set_after_it_started(tmp_path):
+    script = (
+        "import os, shutil, sys; os.environ['ASCEND_PROCESS_LOG_PATH'] = 'out/cann';"
+        "os.makedirs('out/cann/debug/plog');"
+        f"shutil.copy(sys.argv[1], f'out/cann/debug/plog/plog-{{os.getpid()}}_{STAMP}.log'); sys.exit(1)"
+    )
+    _, report = reported(tmp_path, python(script, FAULT))
+    assert report["findings"][0]["category"] == "kernel-fault"
+
+
 def test_a_process_too_short_lived_to_be_seen_is_named_by_the_console(tmp_path):
     (stale := tmp_path / "ascend/log/plog").mkdir(parents=True)
     (stale := stale / f"plog-{NO_SUCH_PID}_{STAMP}.log").write_text(record("last week"))
@@ -64,9 +75,13 @@ def test_a_process_too_short_lived_to_be_seen_is_named_by_the_console(tmp_path):
 def test_a_reused_pid_is_ours_only_while_we_held_it(monkeypatch):
     environment, processes, clock = {}, {1: (0, {})}, [100.0]
     monkeypatch.setattr("time.time", lambda: clock[0])
-    monkeypatch.setattr("logscope.running.procfs.live_pids", lambda: set(processes))
-    monkeypatch.setattr("logscope.running.procfs.parent_of", lambda pid: processes[pid][0])
-    monkeypatch.setattr("logscope.running.procfs.environment_of", lambda pid: processes[pid][1])
+    monkeypatch.setattr("psutil.pids", lambda: list(processes))
+
+    def process(pid):
+        parent, settings = processes[pid]
+        return SimpleNamespace(ppid=lambda: parent, environ=lambda: settings, cwd=lambda: "/")
+
+    monkeypatch.setattr("psutil.Process", process)
     family = ProcessTree(environment)
     family.adopt(10)
     for now in ({11: (10, {}), 12: (1, environment)}, {}, {11: (1, {})}, {11: (1, {})}):

@@ -1,3 +1,6 @@
+import re
+from types import SimpleNamespace
+
 import pytest
 from support import errors, record, run
 
@@ -30,6 +33,40 @@ def test_last_weeks_error_is_not_blamed_for_todays_run(root, second_pid):
     report = logscope.explain()
     assert report.status == "ok"
     assert "1 other run (1 failed: 2026-01-01 10:30:00 pid 10)" in report.notices[1]
+
+
+def write_log(path, pid, time, message, level="INFO"):
+    path = path.with_name(f"{path.name}-{pid}_{re.sub('[-:]', '', time)}000.log")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(record(message, level, pid, time))
+
+
+@pytest.mark.parametrize(
+    ("later", "status"), [("10:00:10", "failed"), ("10:59:00", "failed"), ("11:01:00", "ok")]
+)
+def test_a_named_folder_covers_the_hour_before_its_newest_run(root, later, status):
+    write_log(root / "debug/plog/plog", 10, "2026-01-05-10:00:00", FAULT, "ERROR")
+    write_log(root / "run/plog/plog", 11, f"2026-01-05-{later}", "stream_id=2 is ready")
+    assert logscope.explain(root).status == logscope.triage(root).status == status
+    assert logscope.explain().status == "ok"
+
+
+def test_a_process_that_only_started_up_is_not_the_newest_run(root):
+    write_log(root / "debug/plog/plog", 10, "2026-01-05-10:00:00", FAULT, "ERROR")
+    write_log(root / "run/plog/plog", 11, "2026-01-05-15:00:00", "attr init success, timeout=0ms.")
+    assert logscope.explain().status == "failed"
+
+
+@pytest.mark.parametrize(
+    "place", ["home/ascend/log/debug/plog/plog", "slog/debug/device-app-{0}/device-app"]
+)
+def test_logs_are_found_under_the_passwd_home_and_on_a_board(tmp_path, monkeypatch, place):
+    monkeypatch.setenv("HOME", str(tmp_path / "github-home"))
+    monkeypatch.setattr("pwd.getpwuid", lambda _: SimpleNamespace(pw_dir=tmp_path / "home"))
+    monkeypatch.setattr("logscope.sources.logroot.BOARD_ROOT", tmp_path / "slog")
+    write_log(tmp_path / place.format(9), 9, "2025-12-05-10:00:00", "Frob failed", "ERROR")
+    write_log(tmp_path / place.format(10), 10, "2026-01-05-10:00:00", FAULT, "ERROR")
+    assert [finding.id for finding in logscope.explain().errors] == ["device-out-of-memory"]
 
 
 def test_all_runs_come_newest_first(root):

@@ -39,6 +39,7 @@ PIECES = st.one_of(
 class EveryLine:
     size = horizon = 0
     more = ()
+    undecoded = None
 
     def __init__(self, scanner, watch, chunks, only_records):
         data = b"".join(chunks)

@@ -13,6 +13,7 @@ from logscope import __version__
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
+from logscope.exiting import end_like
 from logscope.messages import choose_language, say
 
 # Each is a function in the module of its name, here with its phrase for --help.
@@ -66,6 +67,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         _build_app(sys.argv[1:])(prog_name="logscope")
+    except SystemExit as leaving:  # typer turns Ctrl-C into a status
+        if (status := leaving.code) in (128 + signal.SIGINT, 128 + signal.SIGTERM):
+            end_like(int(status), int(status) - 128)
+        raise
     except UsageError as error:
         stop(str(error))
     except Exception as error:

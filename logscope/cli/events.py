@@ -59,12 +59,12 @@ def events(
         raise UsageError(say("tables.digest-is-whole", language))
     times = time_option(since, language), time_option(until, language, end=True)
     wanted = make_filter(level or "warning", module or [], code or [], pid or [], *times, language)
-    targets = prepare(presentation, options.targets(paths, latest, language))
+    targets = prepare(presentation, options.targets(paths, latest, language), patterns)
     pipeline, hide = Pipeline(targets, language, encoding, None), presentation.hider()
     library = api.library_for(patterns, language)
     if shape is Shape.digest:
         reading = pipeline.read(Reading(library, keep=True))
-        lines = rows.as_json_lines(make_digest(reading, pipeline.inputs, language, hide))
+        lines = rows.as_json_lines(make_digest(reading, pipeline.inputs, language))
     else:
         found = read_rows(pipeline.sources(), library, wanted)
         found = chain(list(islice(found, 1)), found)  # list the folders before a file is made there

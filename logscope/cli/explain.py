@@ -41,14 +41,12 @@ def explain(
     if tee:
         from logscope.running.tee import passing_through
 
-        piped = context.with_resource(
-            passing_through(latest or paths not in (None, [], ["-"]), report_file)
-        )
+        piped = context.with_resource(passing_through(latest or paths not in (None, [], ["-"])))
     language = choose_language(lang)
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
     if report_file:
         refuse_overwrite(report_file, filter(None, (model, singleop)), language)
-    targets = prepare(presentation, piped or options.targets(paths, latest, language))
+    targets = prepare(presentation, piped or options.targets(paths, latest, language), patterns)
     with progress_bar(language) as progress:
         report = api.explain(
             *targets,

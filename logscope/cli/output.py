@@ -11,6 +11,7 @@ import typer
 from logscope.cli.options import Format
 from logscope.errors import UsageError
 from logscope.findings import Evidence, Input, Report
+from logscope.knowledge.rules import rule_files
 from logscope.messages import Language, say
 from logscope.privacy.rewriting import Value
 from logscope.privacy.secrets import mask, masked
@@ -18,8 +19,8 @@ from logscope.render.diagnostic import Diagnostic
 from logscope.render.json_report import to_json
 from logscope.render.layout import printable
 from logscope.render.terminal import WIDEST, ProgressBar, as_text, terminal_width, write
-from logscope.saving import refuse_overwrite, saving
-from logscope.sources import Progress, Target, log_root
+from logscope.saving import is_stdout, refuse_overwrite, saving
+from logscope.sources import Progress, Target, log_roots
 from logscope.sources.folders import list_folder
 
 _EXTENSIONS = {
@@ -49,7 +50,7 @@ class Presentation(NamedTuple):
 
     @property
     def file(self) -> str | None:
-        return None if self.path in ("-", "/dev/stdout") else self.path
+        return None if self.path is None or is_stdout(self.path) else self.path
 
     def hider(self) -> Callable[[str], str]:
         """For text that is not part of a report: masks it, and redacts it if that was asked."""
@@ -101,10 +102,13 @@ def show_notices(
     write(diagnostic.notices(masked(skipped), masked(notices)), sys.stderr)
 
 
-def prepare(presentation: Presentation, targets: Sequence[Target]) -> list[Target]:
+def prepare(
+    presentation: Presentation, targets: Sequence[Target], patterns: Sequence[str] | None = None
+) -> list[Target]:
     """Call before the read, which it spares if `-o` cannot be. Read and show what it returns."""
     if (path := presentation.file) is not None:
-        _refuse_bad_file(path, targets or [log_root()], presentation.language)
+        rules = [file for place in patterns or () for file in rule_files(place)]
+        _refuse_bad_file(path, [*(targets or log_roots()), *rules], presentation.language)
     if presentation.chosen_format is Format.html:  # reads its inputs again, for context
         from logscope.sources.recording import rereadable
 
@@ -133,12 +137,12 @@ def show(
 ) -> None:
     """Print the report, and save it if asked. Raises UsageError when it cannot be written.
 
-    `stderr` leaves stdout alone, for when that belongs to another command.
+    `stderr` leaves stdout alone unless `-o` names it, for when it belongs to another command.
     """
     language, path, chosen = presentation.language, presentation.file, presentation.chosen_format
     inputs = [entry.file for entry in report.inputs]
     report, context = _fit_to_show(report, presentation, targets)
-    stream = sys.stderr if stderr else sys.stdout
+    stream = sys.stderr if stderr and (path or not presentation.path) else sys.stdout
     with writing(language, stream):
         show_notices(report.inputs, report.notices, language, presentation.verbose)
         if path or chosen is Format.text:

@@ -11,10 +11,12 @@ import typer
 from logscope.cli import options
 from logscope.cli.output import Presentation, prepare, show, show_notices
 from logscope.errors import UsageError
+from logscope.exiting import end_like
 from logscope.messages import Language, choose_language, say
 
 if TYPE_CHECKING:
     from logscope.running.supervisor import Outcome
+    from logscope.running.watching import ConsoleReader
 
 # What follows the command's name is the command's, with or without `--`.
 SETTINGS = {"allow_interspersed_args": False}
@@ -43,43 +45,50 @@ def run(
     environment = command_environment(debug)
     supervisor = None
     with _contained(language):
+        from logscope.running.spool import Spool
         from logscope.running.supervisor import Supervisor
+        from logscope.running.watching import ConsoleReader
 
-        supervisor = Supervisor(command, environment)
+        reader = ConsoleReader(console := Spool(), language, encoding, patterns)
+        supervisor = Supervisor(command, environment, console)
     if not supervisor:
         become(command, environment)
     outcome = supervisor.run()
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
     with _contained(language):
-        _report(outcome, presentation, patterns)
+        _report(outcome, reader, presentation, patterns)
     # An ordinary exit has its own status for a stream that cannot be flushed.
-    os._exit(outcome.status)
+    end_like(outcome.status, outcome.signal)
 
 
-def _report(outcome: "Outcome", presentation: Presentation, patterns: list[str] | None) -> None:
+def _report(
+    outcome: "Outcome",
+    reader: "ConsoleReader",
+    presentation: Presentation,
+    patterns: list[str] | None,
+) -> None:
     language = presentation.language
     for outlet in outcome.outlets:
         if outlet.error:
             _tell(say("run.output-lost", language, reason=outlet.error.strerror), language)
     quiet = not outcome.status or outcome.lost_its_reader
-    if quiet and not presentation.file:
+    if quiet and not presentation.path:
         return
-    from logscope.running.console import open_console
+    from logscope.running.console import as_console
     from logscope.running.reporting import report_failure, report_success
 
     try:
-        # -o replaces a file, which must not be one that the command's output went to.
-        prepare(presentation, ["/dev/stdout", "/dev/stderr", *_files_among(outcome.command)])
+        prepare(presentation, ["-", *_files_among(outcome.command)], patterns)
     except UsageError as error:
         _tell(str(error), language)
         presentation = presentation._replace(path=None)
         if quiet:
             return
     if outcome.status:
-        report = report_failure(outcome, language, presentation.encoding, patterns)
+        report = report_failure(outcome, reader, language)
     else:
         report = report_success(outcome)
-    targets = prepare(presentation, [open_console(outcome.console)])
+    targets = prepare(presentation, [as_console(outcome.console.chunks())])
     with open(os.devnull, "w") as nowhere, redirect_stderr(nowhere if quiet else sys.stderr):
         with suppress(OSError):  # the command's last line may be unfinished
             print(file=sys.stderr, flush=True)

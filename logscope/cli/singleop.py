@@ -1,6 +1,5 @@
 """`logscope singleop`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -9,7 +8,7 @@ from logscope import api
 from logscope.cli import options
 from logscope.cli.check import InputShape, OutputFile
 from logscope.cli.options import help_for
-from logscope.cli.output import progress_bar, show_notices, writing
+from logscope.cli.output import progress_bar, show_notices
 from logscope.errors import UsageError
 from logscope.messages import choose_language, say
 
@@ -34,7 +33,7 @@ def singleop(
     lang: options.Lang = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    from logscope.saving import refuse_overwrite, saving
+    from logscope.saving import is_stdout, refuse_overwrite, saving
 
     language = choose_language(lang)
     ways = [op, log, nodes, every]
@@ -61,13 +60,10 @@ def singleop(
         written = describe_op(op or "", language)
 
     notices = list(written.notices)
-    with writing(language):
-        if written.entries and target:
-            with saving(target, [*inputs, *written.sources], language) as file:
-                file.write(written.text.encode())
+    if written.entries:
+        with saving(target or "-", [*inputs, *written.sources], language) as file:
+            file.write(written.text.encode())
+        if target and not is_stdout(target):
             notices.append(say("singleop.saved", language, path=target))
-        elif written.entries:
-            sys.stdout.buffer.write(written.text.encode())
-            sys.stdout.flush()
-        show_notices([], notices, language, verbose=False)
+    show_notices([], notices, language, verbose=False)
     raise typer.Exit(0 if written.entries else 1)

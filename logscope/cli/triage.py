@@ -27,7 +27,7 @@ def triage(
 
     language = choose_language(lang)
     presentation = Presentation(language, path=file, redact=redact)
-    targets = prepare(presentation, paths)
+    targets = prepare(presentation, paths, patterns)
     result = api.triage(targets, lang=language, encoding=encoding, patterns=patterns)
     result = presentation.hidden(result)
     show_notices(result.inputs, [], language, verbose)

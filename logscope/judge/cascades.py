@@ -27,6 +27,7 @@ class Cascade:
         self.stream, self.pid = first.stream, first.pid
         self.first_line, self.last = first.line, first
         self.after_finish = after_finish  # its process had done its work
+        self.in_shutdown = False  # and had said so itself
         self.lines: dict[Hashable, Match] = {}
         self.fatal = self.concluded = self.closed = self.is_grave = self.moved_on = False
         self.handled = False  # its process said that it would try again, or another way
@@ -74,6 +75,7 @@ class Cascades:
         self._progress = Progress()
         self._finished: set[str] = set()
         self._finishes = 0
+        self._shutting_down = False
 
     def add(self, match: Match, scope: Scope) -> None:
         event = match.event
@@ -82,6 +84,7 @@ class Cascades:
                 return
             after_finish = not self._finished.isdisjoint(("", event.stream))
             self._unsettled.append(cascade := Cascade(event, scope, after_finish))
+            cascade.in_shutdown = after_finish and self._shutting_down
             self._progress.expect(cascade)
         heading = next(reversed(cascade.lines.values()), None) if event.detail else None
         if (
@@ -163,8 +166,9 @@ class Cascades:
     def work(self, scope: Scope, line: Event, count: str, any_process: bool) -> tuple[bool, bool]:
         return self._progress.see(scope, line, count, any_process)
 
-    def finish(self, stream: str, finished: bool) -> None:
+    def finish(self, stream: str, finished: bool, own_word: bool = False) -> None:
         if finished:
+            self._shutting_down = own_word or (self._shutting_down and stream in self._finished)
             self._finished.add(stream)
             self._progress.finish()
             self._finishes += 1

@@ -102,7 +102,8 @@ def excuse_device_noise(candidates: list[Candidate], log_ends: str) -> None:
 def is_teardown(candidates: list[Candidate], cascade: "Cascade") -> bool:
     """Whether it is only the noise that a process and its helpers make as they exit."""
     if all(one.root.rule and one.root.rule.teardown for one in candidates):
-        return True
+        # Ctrl-C is how a server is stopped, but after a passed test it stops the job.
+        return cascade.in_shutdown or not any(one.is_known_cause for one in candidates)
     if cascade.fatal or any(c.is_known_cause and c.category != "api-misuse" for c in candidates):
         return False
     events = [match.event for match in cascade.lines.values()]

@@ -20,6 +20,7 @@ class Library:
     ) -> None:
         scopes = (e for e in builtin_entries() if not any(n in silenced for n in _names_of(e)))
         self.scope_types = (*own_scopes, *map(ScopeType, scopes))
+        self.notices: list[str] = []  # about a user's rules
         self.scan_triggers: list[str] = []
         self.record_triggers: list[str] = []
         self._rules: dict[str, Rule | bytes] = {}  # by id; packed until it is needed

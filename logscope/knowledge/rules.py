@@ -2,6 +2,8 @@
 
 from fnmatch import fnmatchcase
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import regex
@@ -24,6 +26,10 @@ ROLES = (
 _LONGEST_SEARCH_SECONDS = 1
 ANYTHING = "*"
 LOUD_LEVELS = ("error", "doubtful", "none")
+
+
+def rule_files(place: str | PathLike[str]) -> list[Path]:
+    return sorted(Path(place).rglob("*.toml")) if Path(place).is_dir() else [Path(place)]
 
 
 class Text(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,10 @@ import tomli
 import webencodings
 
 from logscope.errors import UsageError
+from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.library import Library, builtin_library, scope_names
 from logscope.knowledge.matches import recognise
-from logscope.knowledge.rules import Rule
+from logscope.knowledge.rules import Rule, rule_files
 from logscope.knowledge.validation import Fault, faults_in, scope_faults
 from logscope.messages import Language, say
 from logscope.parse import parse_alone
@@ -24,9 +26,8 @@ MOST_FILE_BYTES = 1 << 24
 
 def library_with(places: Sequence[str | os.PathLike[str]], language: Language) -> Library:
     loader = _Loader(language)
-    for place in map(Path, places):
-        files = sorted(place.rglob("*.toml")) if place.is_dir() else [place]
-        if not files:
+    for place in places:
+        if not (files := rule_files(place)):
             raise UsageError(say("rules.no-files", language, place=place))
         for file in files:
             loader.read(file)
@@ -93,6 +94,9 @@ class _Loader:
         for file, entry in self._entries.values():
             for fault in sample_faults(entry, library):
                 raise self._error(file, entry["id"], fault)
+            # Only a notice: such a file has always loaded, and the rest of its rule works.
+            faults = _unknown_names(entry, [*library.ids, *builtin_library().ids])
+            library.notices += (str(self._error(file, entry["id"], fault)) for fault in faults)
         return library
 
 
@@ -104,7 +108,17 @@ def _as_replacement(entry: dict[str, Any]) -> dict[str, Any]:
     return {"refusal": ours.refusal, "fatal": ours.fatal} | entry | waits
 
 
+def _unknown_names(entry: dict[str, Any], ids: list[str]) -> Iterator[Fault]:
+    for field in ("explained_by", "clears"):
+        for name in entry.get(field, ()):
+            if name not in CATEGORIES and not any(fnmatchcase(one, name) for one in ids):
+                nearest = get_close_matches(name, [*ids, *CATEGORIES], 1, 0)[0]
+                yield "no-rule", {"field": field, "name": name, "nearest": nearest}
+
+
 def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:
+    if isinstance(table.get("schema"), str):
+        yield "type", {"field": "schema", "form": f"`schema = {SCHEMA}`"}
     if table.get("schema", SCHEMA) != SCHEMA:
         yield "schema", {"value": table["schema"], "n": SCHEMA}
     for name in table.keys() - {"schema", "silence", "rule", "scope"}:

@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _NAME = re.compile(
-    r"(?:^|[/!])(plog|device)(?:-(\d{1,10})|-[\w-]+)?_(\d{17})(?:_act)?\.log(?:\.\w+)?$"
+    r"(?:^|[/!])(plog|device-app|device)(?:-(\d{1,10})|-[\w-]+)?_(\d{17})(?:_act)?\.log(?:\.\w+)?$"
 )
-_FOLDERS = re.compile(r"(?:(?:^|[/!])(debug|run|security))?(?:(?:^|[/!])(?:plog|device-\d+))?$")
+_FOLDERS = re.compile(
+    r"(?:(?:^|[/!])(debug|run|security))?(?:(?:^|[/!])(?:plog|device-(?:app-)?\d+))?$"
+)
 
 
 class LogName(NamedTuple):
@@ -17,19 +19,19 @@ class LogName(NamedTuple):
     on_host: bool
     pid: int | None  # of the host process; in a device's log, only the name has it
     created: str
+    on_board: bool = False  # a process on the device itself wrote it
 
 
 @lru_cache(maxsize=1024)
 def read_name(file: str) -> LogName | None:
     if not (name := _NAME.search(file)):
         return None
-    folders = _FOLDERS.search(file, max(name.start() - 32, 0), name.start())
+    folders = _FOLDERS.search(file, max(name.start() - 40, 0), name.start())
     assert folders  # every part is optional
     created = "{}-{}-{}-{}:{}:{}".format(name[3][:4], *re.findall("..", name[3][4:14]))
     pid = int(name[2]) if name[2] else None
-    return LogName(
-        sys.intern(file[: folders.start()]), folders[1] or "", name[1] == "plog", pid, created
-    )
+    root, section = sys.intern(file[: folders.start()]), folders[1] or ""
+    return LogName(root, section, name[1] != "device", pid, created, name[1] == "device-app")
 
 
 def is_cann_log(file: str) -> bool:

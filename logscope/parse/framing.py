@@ -2,6 +2,8 @@
 
 import re
 
+from logscope.sources.text import valid_text
+
 _TIME = r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)"
 _FRAMING = (
     rf"(?:{_TIME} )+(?:std(?:out|err) [FP](?: |$)|[0-9a-f]{{2}}[OE](?:[ +]|$))"  # CRI, GitLab
@@ -28,6 +30,6 @@ def _from_notebook(text: str) -> str:
     import json
 
     try:
-        return str(json.loads(string[1]))
+        return valid_text(json.loads(string[1]))
     except ValueError:
         return text

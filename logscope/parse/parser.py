@@ -188,7 +188,8 @@ class Parser:
             yield event
             return
         event = self._classify(line, indent, writer, raised)
-        if event.kind == "console" and prefix.level == "error" and "[ERROR]" not in line.text[:8]:
+        from_cann = "[ERROR]" in line.text[:8] or message.startswith("ERR0")
+        if event.kind == "console" and prefix.level == "error" and not from_cann:
             self._last_logged_line = line.line
         if event.kind == "exception" and event.level == "warning":
             writer.last_ignored_line = line.line

@@ -57,7 +57,7 @@ def is_part(message: str, indent: int) -> bool:
     """Whether it reads as a line of the report that torch_npu puts in an exception's message."""
     return (
         indent > 3
-        or message.startswith(("[Error]: ", "ERR", "[PID:"))
+        or message.startswith(("[Error]: ", "ERR", "[PID:", TRACEBACK, *ADVICE))
         or bool(_ANY_CODE.match(message))
     )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from logscope.parse.records import HEADER_MARK
+from logscope.sources.text import valid_text
 
 LONGEST_LINE = 4096
 _OVERLAP = 512
@@ -79,7 +80,7 @@ def _from_json(text: str) -> str:
     prefix = text[:start]
     try:
         record = json.loads(text[start:])
-        prose = "\n".join(_prose(record))
+        prose = valid_text("\n".join(_prose(record)))
     except (ValueError, RecursionError):
         return ""
     if "Error" in prefix:  # the JSON is an exception's own message
@@ -87,7 +88,7 @@ def _from_json(text: str) -> str:
     level = next((f"[{record[key]}] " for key in _LEVEL_KEYS if key in record), "")
     if "cells" in record:  # a notebook, whose source is not output
         return prose or " "
-    return prose and prefix + level + prose
+    return prose and prefix + valid_text(level) + prose
 
 
 def _prose(value: object, key: str = "") -> Iterator[str]:

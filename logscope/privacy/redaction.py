@@ -11,6 +11,9 @@ from logscope.privacy.rewriting import Edit, Value, edited, rewritten, texts_in
 from logscope.privacy.secrets import mask, masked
 
 _NAME = r"[A-Za-z0-9_](?:[\w.-]{0,62}[A-Za-z0-9_])?"
+# A folder's name may be in any script.
+_OWNER = r"(?u:\w(?:[\w.@-]{0,62}\w)?)"
+_HOMES = r"(?:/(?:\w{1,12}[_-])?home(?:s|dirs?|[_-]?\d{1,2})?|/[Uu]sers?|[A-Z]:\\+(?:Users|用户))"
 _HOST = r"[A-Za-z](?:[A-Za-z0-9_.-]{0,120}[A-Za-z0-9])?"
 # Where other things stand too, only a name such as `node-12` is taken for a host.
 _NUMBERED = r"(?=[A-Za-z-]{1,60}\d)[A-Za-z][A-Za-z0-9-]{0,62}[A-Za-z0-9](?:\.[a-z0-9-]+){0,6}(?!\w)"
@@ -24,17 +27,23 @@ _FORMS = [
     for form in (
         rf"://(?:(?P<user>{_NAME})(?::[^/\s]*)?@)?(?:\*+@)?(?P<host>{_HOST})?",
         r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b(?!:[~/])",
-        rf"(?<![\w.@/-])(?P<user>{_NAME})@(?:(?={_IPV4})|(?!sha256:|[A-Z]+_\d|plt\b)(?P<host>{_HOST})(?![\w@(]))",
+        rf"(?:^|[\[)] ?)(?P<user>(?u:[^\W\x00-\x7f]{{1,16}}))@(?={_HOST}[: ])",
+        rf"(?<![\w.@/-])(?P<user>{_NAME})?(?<=[^\x00-/:-@\[-^`{{-\x7f])@(?:(?={_IPV4})|(?!sha256:|[A-Z]+_\d|plt\b)(?P<host>{_HOST})(?![\w@(]))",
         r"(?<![\w:-])(?:(?<=[a-z]{3}:)|)(?P<mac>(?:[0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}"
         r"|(?:[0-9A-Fa-f]{2}-){5}[0-9A-Fa-f]{2})(?![\w-]|:\w)",
         r"(?i)(?:mac|addr|address|ether):(?P<mac>(?:[0-9a-f]{2}:){5}[0-9a-f]{2})(?![\w:])",
         rf"(?:(?<![\w:.])|(?<=[g-zG-Z]:))(?P<ip>(?:[0-9A-Fa-f]{{0,4}}:){{2,7}}"
         rf"(?:{_IPV4}|[0-9A-Fa-f]{{0,4}}))(?!\w)",
-        rf"(?<![A-Za-z0-9.])(?P<ip>{_IPV4})(?!\d|\.\d|\.?(?i:rc|alpha|beta|b\d|post|dev|spc))",
-        rf"(?:/home\d?|/Users|[A-Z]:\\+Users)[/\\]+(?P<user>{_NAME})",
-        rf"(?:(?<![\w/~])~(?={_NAME}/)|/pytest-of-|/torchinductor_)(?P<user>{_NAME})",
-        rf"(?i)(?<![a-z])(?:user[ _]?name|logname|owner){_IS}(?P<user>{_NAME})",
-        rf"(?:(?<![A-Za-z])(?:USER|user)(?:=[\"']?|[\"']: ?[\"'])|uid=\d+\()(?P<user>{_NAME})",
+        rf"(?:(?<![A-Za-z0-9.])|(?<=(?i:ip))|(?<=(?i:addr|host|peer|from))|(?<=(?i:server))"
+        rf"|(?<=(?i:address))|(?<=[a-z]\.)|(?<=[a-z])(?=(?:10|172|192)\.))(?P<ip>{_IPV4})"
+        r"(?!\d|\.\d|\.?(?i:rc|alpha|beta|b\d|post|dev|spc))",
+        rf"[A-Z]:\\+Users\\+(?P<user>{_OWNER} {_OWNER})\\",
+        rf"{_HOMES}[/\\]+(?P<user>{_OWNER})",
+        rf"(?:(?<![\w/~])~(?={_OWNER}/)|/pytest-of-|/torchinductor_)(?P<user>{_OWNER})",
+        rf"(?i)(?<![a-z])(?:user[ _]?name|logname|owner){_IS}(?P<user>{_OWNER})",
+        rf"(?:用户名?|账号|账户) ?[:：=] ?(?P<user>{_OWNER})",
+        rf"(?:主机名?|节点名称?) ?[:：=] ?(?P<host>{_HOST})",
+        rf"(?:(?<![A-Za-z])(?:USER|user)(?:=[\"']?|[\"']: ?[\"'])|uid=\d+\()(?P<user>{_OWNER})",
         rf"(?i)(?<![a-z])(?:(?:host|node|pod)_?name(?<!node_name)(?<!nodename)|master[_-]addr"
         rf"|slurmd_nodename|rdzv[_-]endpoint){_IS}(?P<host>{_HOST})",
         rf"(?i)(?:--(?:host|master[_-]addr|rdzv[_-]endpoint) |\bhost=[\"']?|^ *host {{2,}}: "
@@ -50,7 +59,8 @@ _FORMS = [
         rf"(?<![\w./-])(?P<host>(?:[a-z0-9][a-z0-9-]{{0,62}}\.){{2,8}}{_DOMAIN})(?![\w(-]|\.\w)",
     )
 ]
-_WORD = re.compile(r"[A-Za-z0-9]+")
+# Chinese has no spaces, so each character may begin a name.
+_WORD = re.compile(r"[A-Za-z0-9]+|[^\W_]")
 _AFTER_VERSION = re.compile(
     r"(?i)(?:version|\bver|cann|toolkit|driver|firmware|kernels?|nnal|nnae|nnrt|hdk|release|版本)"
     r"(?:[\W_]{0,4}(?:is|of|为))?[\W_]{0,4}$|(?:[=<>~]=|\.so\.) ?$"
@@ -96,6 +106,7 @@ class Redactor:
         self._counts: Counter[str] = Counter()
         self.know("host", platform.node())
         self.know("user", os.environ.get("USER", ""))
+        self.know("user", os.path.basename(os.path.expanduser("~")))
 
     def __call__(self, text: str) -> str:
         text = mask(text)

@@ -1,5 +1,6 @@
 """Tell apart the processes whose files lie in a log root. Pids recur, across hosts and restarts."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -13,6 +14,20 @@ _ROTATION_BYTES = 19_000_000
 Seat = tuple[str, int, int]  # communicator, rank and size
 
 
+# Merely importing a framework, or asking a tool for help, logs the first kind and not the second.
+_START_UP = r"(?i)atrace|profiling|init|regist|struct|version|visible|level|dlopen|loadso|librar"
+_WORK = (
+    r"(?i)dev(?:ice)?_? ?(?:id)?[ =:\[]{1,3}\d|(?:set|open|reset) ?device|tsdopen|graph"
+    r"|stream|model|\.om\b|\.onnx|kernel_?name|task_?id|rank|aclmdl|aclnn|aclop"
+)
+_IDLE_BYTES = 1 << 18
+
+
+def shows_work(size: int, *texts: str) -> bool:
+    text = "\n".join(texts)
+    return size > _IDLE_BYTES or bool(re.search(_WORK, text)) or not re.search(_START_UP, text)
+
+
 class Span(NamedTuple):
     """A file, and the times of its first and last records."""
 
@@ -20,10 +35,13 @@ class Span(NamedTuple):
     size: int
     first: str
     last: str
+    worked: bool = True  # as far as its ends show, its process used a device or a model
 
 
 class Process:
-    __slots__ = ("created", "files", "first", "has_start", "last", "pid", "root", "seats", "waited")
+    __slots__ = (
+        "created", "files", "first", "has_start", "last", "pid", "root", "seats", "waited", "worked"
+    )  # fmt: skip
 
     def __init__(self, name: LogName) -> None:
         self.root, self.pid, self.created = name.root, name.pid, name.created
@@ -31,6 +49,7 @@ class Process:
         self.first = self.last = ""
         self.seats: tuple[Seat, ...] = ()
         self.has_start = False  # only a file under run/ shows it
+        self.worked = False
         self.waited = 0  # seconds before its first record, if that is a timeout
 
     @property
@@ -39,6 +58,7 @@ class Process:
 
     def add(self, span: Span, name: LogName) -> None:
         self.files.append(span.file)
+        self.worked |= span.worked
         self.has_start |= name.section == "run"
         if name.on_host and span.first:  # a device keeps its own clock
             self.first = min(self.first or span.first, span.first)
@@ -47,8 +67,11 @@ class Process:
 
 def find_processes(spans: list[Span]) -> list[Process]:
     by_pid: defaultdict[tuple[str, int], list[tuple[LogName, Span]]] = defaultdict(list)
-    for span in spans:
-        if (name := read_name(span.file)) and name.pid:
+    names = [(name, span) for span in spans if (name := read_name(span.file))]
+    # Beside a host's logs, a device's own processes are not the user's.
+    is_board = not any(name.on_host and not name.on_board for name, _ in names)
+    for name, span in names:
+        if name.pid and (is_board or not name.on_board):
             by_pid[name.root, name.pid].append((name, span))
     processes: list[Process] = []
     for key in list(by_pid):  # each is freed as it is used, since a log root can hold 100,000

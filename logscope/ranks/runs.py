@@ -10,6 +10,7 @@ from logscope.ranks.timeouts import DEFAULT_TIMEOUTS
 
 # A log that CANN did not name may keep another clock, or another zone.
 _STRAY_SECONDS = 24 * 3600
+_SAME_JOB_SECONDS = 3600
 
 
 class Run:
@@ -36,16 +37,24 @@ class Run:
 
 
 class Choice(NamedTuple):
-    """Which runs to diagnose; by default the newest."""
+    """Which runs to diagnose."""
 
     all_runs: bool = False
     pids: Collection[int] = ()
     since: str = ""
     as_one: bool = False  # the input is one run, whatever its times say
+    latest: bool = False  # no folder was named
+
+    @property
+    def is_default(self) -> bool:
+        return not (self.all_runs or self.pids or self.since)
 
     def among(self, runs: list[Run]) -> list[Run]:
-        if not (self.all_runs or self.pids or self.since):
-            return runs[:1]
+        if self.is_default and self.latest:
+            return [run for run in runs if any(one.worked for one in run.processes)][:1] or runs[:1]
+        if self.is_default and runs:  # a healthy step after a crash must not hide it
+            since = seconds(runs[0].first) - _SAME_JOB_SECONDS
+            return [runs[0], *(run for run in runs[1:] if seconds(run.last) >= since)]
         recent = (run for run in runs if run.last >= self.since)
         return [run for run in recent if not self.pids or set(self.pids) & set(run.pids)]
 

@@ -1,5 +1,6 @@
 """Read sources one by one, keeping only what a conclusion needs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -13,7 +14,7 @@ from logscope.parse import RECORD_TRIGGERS, TRIGGERS
 from logscope.parse.records import time_span
 from logscope.parse.reports import CODE_STARTS
 from logscope.ranks.identities import RankIdentities
-from logscope.ranks.processes import Span
+from logscope.ranks.processes import Span, shows_work
 from logscope.reading.kernels import KernelDumps
 from logscope.reading.walk import Walk
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
@@ -53,6 +54,8 @@ class Reading:
         self.spans: dict[str, Span] = {}
         self.named: set[str] = set()
         self.overflow = 0
+        self.undecoded: dict[str, tuple[int, str]] = {}  # files whose failure may have gone unseen
+        self.garbled = False  # some text was not valid
         self.kept: defaultdict[str, Kept] = defaultdict(dict)
         self.op_log, self.rank_identities, self.kernels = (
             OpLog(every_call),
@@ -80,7 +83,14 @@ class Reading:
             self._candidates[name] += candidates
         self.overflow += walk.overflow
         if isinstance(lines, Lines):
-            self.spans[name] = Span(name, lines.size, *time_span(*lines.edges()))
+            edges = lines.edges()
+            failed = any(one.severity == "error" for one in candidates)
+            if lines.undecoded and not failed:
+                self.undecoded[name] = lines.undecoded
+            # One replaced character is just a record that CANN cut short.
+            self.garbled |= any(re.search("\ufffd[^\n]{0,3}\ufffd", text[4:-4]) for text in edges)
+            worked = failed or not walk.parser.only_records or shows_work(lines.size, *edges)
+            self.spans[name] = Span(name, lines.size, *time_span(*edges), worked)
         elif stored:
             self.spans[name] = Span(name, stored.size, stored.first, stored.last)
         excuse_device_noise(candidates, self.spans[name].last if name in self.spans else "")

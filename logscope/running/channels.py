@@ -7,6 +7,7 @@ from fcntl import ioctl
 from typing import NamedTuple
 
 from logscope.running.outlet import STDERR, STDOUT
+from logscope.sources.chunks import widen_pipe
 
 _OUTPUT_FLAGS = 1  # their place among a terminal's attributes
 _WINDOW_BYTES = 8
@@ -32,7 +33,10 @@ def open_channels() -> list[Channel]:
 
 def _open(*streams: int) -> Channel:
     if not os.isatty(streams[0]):
-        return Channel(*os.pipe(), streams)
+        channel = Channel(*os.pipe(), streams)
+        with open(channel.ours, "rb", closefd=False) as pipe:
+            widen_pipe(pipe)
+        return channel
     channel = Channel(*os.openpty(), streams)
     attributes = termios.tcgetattr(streams[0])
     # Our own terminal turns \n into \r\n, and it must happen once.

@@ -18,8 +18,8 @@ _OPENING_BYTES = 1 << 16
 _LAST_LINES, _LAST_BYTES = 3, 1 << 14
 
 
-def open_console(spool: Spool) -> IO[bytes]:
-    file = as_file(_as_text(spool.chunks()))
+def as_console(chunks: Chunks) -> IO[bytes]:
+    file = as_file(_as_text(chunks))
     vars(file.raw)["name"] = CONSOLE
     return file
 

@@ -4,10 +4,12 @@ import errno
 import os
 import signal
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import NoReturn
 
-from logscope.running import procfs
+import psutil
+
 from logscope.running.channels import Channel
 
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -16,7 +18,8 @@ _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 def command_environment(debug: bool) -> dict[str, str]:
     environment = dict(os.environ)
     # Python sets LC_CTYPE for itself in the C locale.
-    if given := procfs.environment_of(os.getpid()):
+    with suppress(psutil.Error, OSError):
+        given = psutil.Process().environ()
         environment.pop("LC_CTYPE", "")
         environment |= {name: value for name, value in given.items() if name == "LC_CTYPE"}
     return environment | ({"ASCEND_GLOBAL_LOG_LEVEL": "0"} if debug else {})

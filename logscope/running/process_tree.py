@@ -3,11 +3,13 @@
 import math
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from logscope.running import procfs
-from logscope.sources import log_root
+import psutil
+
+from logscope.sources import log_roots
 
 # Descendants inherit it, so it still shows whose they are after their parent has ended.
 MARKER = "LOGSCOPE_RUN"
@@ -31,8 +33,9 @@ class ProcessTree:
         self._token = os.urandom(8).hex()
         environment[MARKER] = f"{environment.get(MARKER, '')} {self._token}".lstrip()
         self.started = self._polled = time.time() - _FILE_CLOCK_LAG
-        self.log_roots: set[Path] = {log_root(environment)}
-        self._seen = procfs.live_pids()
+        self.log_roots: set[Path] = set(log_roots(environment))
+        self.folders = {os.curdir}  # in which they ran
+        self._seen = set(psutil.pids())
         self._strangers = set(self._seen)
         self._undecided: set[int] = set()
         self._lives: dict[int, _Life] = {}
@@ -53,7 +56,7 @@ class ProcessTree:
     def poll(self) -> float:
         """Look at new processes only. Returns the seconds to pause for."""
         now = time.time()
-        pids = procfs.live_pids()
+        pids = set(psutil.pids())
         for pid in self._living.keys() - pids:
             self._living.pop(pid).gone = now
         undecided, self._undecided = self._undecided & pids, set()
@@ -76,10 +79,16 @@ class ProcessTree:
         return min(max((self._spent - before) / _SHARE_OF_A_CORE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
     def _is_ours(self, pid: int) -> bool:
-        if procfs.parent_of(pid) in self._living:
-            return True
-        return self._token in procfs.environment_of(pid).get(MARKER, "")
+        with suppress(psutil.Error, OSError):  # it has ended, or is another user's
+            process = psutil.Process(pid)
+            return process.ppid() in self._living or self._token in process.environ().get(
+                MARKER, ""
+            )
+        return False
 
     def _note_log_root(self, pid: int) -> None:
-        if environment := procfs.environment_of(pid):
-            self.log_roots.add(procfs.folder_of(pid) / log_root(environment))
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            self.folders.add(folder := process.cwd())
+            if environment := process.environ():
+                self.log_roots.update(folder / root for root in log_roots(environment))

@@ -10,7 +10,7 @@ from logscope.running.channels import Channel
 from logscope.running.outlet import Outlet
 from logscope.running.spool import Spool
 
-_READ_BYTES = 1 << 16
+_READ_BYTES = 1 << 20
 _LONGEST_HELD_LINE = 1 << 16
 # A helper such as `> >(tee log)` writes its last lines just after the command has ended.
 _GRACE_SECONDS = 0.25

@@ -4,6 +4,8 @@ import os
 import signal
 from contextlib import suppress
 
+from logscope.exiting import end_like
+
 _FORWARDED = (
     *(signal.SIGTERM, signal.SIGINT, signal.SIGHUP),
     *(signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2),
@@ -25,13 +27,17 @@ class Signals:
     def wait(self, seconds: float) -> signal.struct_siginfo | None:
         return signal.sigtimedwait(self._held, seconds)
 
-    def release(self, status: int) -> None:
-        """The command has ended. From here on a signal ends us, with the command's status."""
+    def release(self, status: int, ended_by: int | None) -> None:
+        """The command has ended. From here on a signal ends us as it ended; Ctrl-C as Ctrl-C."""
+
+        def end(number: int, _: object) -> None:
+            end_like(status, number if number == signal.SIGINT else ended_by)
+
         while self.wait(0):
             pass
         for number in _FORWARDED:
             if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda *_: os._exit(status))
+                signal.signal(number, end)
         signal.pthread_sigmask(signal.SIG_SETMASK, self.original_mask)
 
 

@@ -1,8 +1,9 @@
-"""Keep a console of any length in bounded space: its head, its tail, and its line numbers."""
+"""Keep a console of any length in bounded space: its head, its tail, and what is still unread."""
 
 import io
 import tempfile
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
@@ -20,6 +21,7 @@ _MOST_PARTS = 3
 class _Part:
     file: IO[bytes]
     room: int
+    start: int  # its place in the console
     size: int = 0
     lines: int = 0
 
@@ -32,25 +34,51 @@ class Spool:
         self._part_bytes = part_bytes
         self._parts: list[_Part] = []
         self._dropped_lines = 0
-        self._lock = threading.Lock()
-
-    @property
-    def gap(self) -> range:
-        """The numbers of the lines that were not kept."""
-        first = self._parts[0].lines + 1 if self._parts else 1
-        return range(first, first + self._dropped_lines)
+        self.when_long: Callable[[], None] | None = None  # starts someone who will `follow`
+        self._followed: int | None = None  # how far
+        self._closed = False
+        self._changed = threading.Condition()
+        self._adding = threading.Lock()  # held even while waiting for the follower
 
     def add(self, lines: bytes) -> None:
-        with self._lock:
+        """Waits while the follower is too far behind."""
+        with self._adding, self._changed:
             try:
                 self._write(lines)
             except OSError:
                 self._part_bytes = 0
                 self._start(self._new_part())
                 self._write(lines)
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def follow(self) -> Chunks:
+        """All of the console, as it arrives."""
+        at = 0
+        while True:
+            with self._changed:
+                while at == self.size and not self._closed:
+                    self._changed.wait()
+                if at == self.size:
+                    return
+                part = next(part for part in self._parts if at < part.start + part.size)
+                part.file.seek(at - part.start)
+                chunk = part.file.read(min(CHUNK_BYTES, part.start + part.size - at))
+                at = self._followed = at + len(chunk)
+                self._changed.notify_all()
+            yield chunk
+
+    def stop_following(self) -> None:
+        with self._changed:
+            self._followed = None
+            self._changed.notify_all()
 
     def chunks(self) -> Chunks:
-        """The console, with an empty line for each line of the gap."""
+        """The console, with an empty line for each line that was not kept."""
         for part in self._parts:
             for start in range(0, part.size, CHUNK_BYTES):
                 part.file.seek(start)
@@ -74,6 +102,7 @@ class Spool:
         if not self._parts or self._parts[-1].size >= self._parts[-1].room:
             self._start(self._new_part())
         part = self._parts[-1]
+        part.file.seek(part.size)
         if part.file.write(lines) != len(lines):
             raise OSError("short write")
         self.size += len(lines)
@@ -82,12 +111,18 @@ class Spool:
 
     def _new_part(self) -> _Part:
         if self._part_bytes:
-            return _Part(tempfile.TemporaryFile(buffering=0), self._part_bytes)
-        return _Part(io.BytesIO(), PART_BYTES_IN_MEMORY)
+            return _Part(tempfile.TemporaryFile(buffering=0), self._part_bytes, self.size)
+        return _Part(io.BytesIO(), PART_BYTES_IN_MEMORY, self.size)
 
     def _start(self, part: _Part) -> None:
         self._parts = [*(kept for kept in self._parts if kept.size), part]
+        if len(self._parts) > 1 and (start := self.when_long):
+            self.when_long = None
+            start()
+            self._followed = 0
         if len(self._parts) > _MOST_PARTS:
+            while self._followed is not None and self._followed < self._parts[2].start:
+                self._changed.wait()
             dropped = self._parts.pop(1)
             dropped.file.close()
             self._dropped_lines += dropped.lines

@@ -38,9 +38,9 @@ class Outcome:
 class Supervisor:
     """Whatever can fail is set up first, while the command can still be run without us."""
 
-    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+    def __init__(self, command: list[str], environment: dict[str, str], console: Spool) -> None:
         self._environment = environment
-        self._outcome = Outcome(command, Spool(), ProcessTree(environment))
+        self._outcome = Outcome(command, console, ProcessTree(environment))
         self._channels = open_channels()
         ended, self._end = os.pipe()
         self._relays = [Relay(channel, self._outcome.console, ended) for channel in self._channels]
@@ -60,7 +60,7 @@ class Supervisor:
             outcome.status, outcome.signal = (
                 (code, None) if code >= 0 else (_SIGNALLED - code, -code)
             )
-        self._signals.release(outcome.status)
+        self._signals.release(outcome.status, outcome.signal)
         os.close(self._end)
         for relay in self._relays:
             relay.join()
@@ -69,6 +69,7 @@ class Supervisor:
             except OSError as error:
                 outcome.own_errors.append(error)
             outcome.own_errors += [relay.spool_error] if relay.spool_error else []
+        outcome.console.close()
         return outcome
 
     def _start(self) -> int | None:

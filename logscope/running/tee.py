@@ -36,7 +36,7 @@ class _Passage(Iterator[bytes]):
 
 
 @contextmanager
-def passing_through(other_input: bool, report_file: str | None) -> Iterator[list[Target]]:
+def passing_through(other_input: bool) -> Iterator[list[Target]]:
     """Standard input, all of which has been passed on by the end, whatever happened."""
     language = choose_language()  # --lang may be what is wrong
     if os.isatty(STDIN):
@@ -48,8 +48,6 @@ def passing_through(other_input: bool, report_file: str | None) -> Iterator[list
     try:
         if other_input:
             raise UsageError(say("run.tee-needs-pipe", language))
-        if report_file:
-            refuse_overwrite(report_file, ["/dev/stdout"], language)
         yield [as_file(passage)]
     finally:
         passage.finish()

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import stringzilla
 
 from logscope.scan.blocks import cut_blocks
+from logscope.scan.encodings import encoded
 from logscope.scan.joining import join_split_lines
 from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end, matcher_for
 from logscope.scan.watch import Watch
+from logscope.scan.wrapping import join_wrapped_lines
 
 _EDGE_BYTES = 8192
 _FIRST_WINDOW_BYTES, _LONGEST_TRIGGER = 1024, 256
@@ -35,7 +37,12 @@ class Lines:
         self.horizon = 0
         self.more: tuple[str, ...] = ()
         self.size = 0
-        self._blocks = scanner.scan(join_split_lines(cut_blocks(chunks)), only_records)
+        self.undecoded: tuple[int, str] | None = None  # a line with a trigger, and its encoding
+        self._misread = scanner.misread
+        blocks = cut_blocks(chunks)
+        if not only_records:
+            blocks = join_wrapped_lines(join_split_lines(blocks), scanner.words)
+        self._blocks = scanner.scan(blocks, only_records)
         self._head = self._tail = b""
 
     def __iter__(self) -> Iterator[Line]:
@@ -79,7 +86,14 @@ class Lines:
                 yield Line(before + number, _decode(data[first:end]), 1, False)
             if repeats:
                 number, end = hit_number, hit_end
-                yield Line(before + number, _decode(data[start:end]), repeats)
+                line = Line(before + number, _decode(data[start:end]), repeats)
+                if not self.undecoded and ("\ufffd" in line.text or "\0" in line.text):
+                    self._check_encoding(line.number, data[start:end])
+                yield line
+
+    def _check_encoding(self, number: int, line: bytes) -> None:
+        names = (name for trigger, name in self._misread.items() if encoded(trigger) in line)
+        self.undecoded = next(((number, name) for name in names), None)
 
 
 def _find(triggers: tuple[str, ...], data: bytes, start: int) -> int:

@@ -1,7 +1,6 @@
 """Search blocks for trigger literals, on several cores."""
 
 import os
-import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,8 @@ from typing import NamedTuple
 import stringzilla
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
+from logscope.scan.cleaning import cleaned
+from logscope.scan.encodings import encoded, misread_spellings
 from logscope.scan.repeats import Hit, thin, whole_flood
 from logscope.scan.streaks import Streak
 
@@ -28,8 +29,6 @@ _USUAL_BLOCK_BYTES = 1 << 21
 _LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
 HEADER_MARK = b"):20"  # where a record's process ends and its date begins
-# Colour can split a trigger. The second spelling is JSON's.
-_COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
 
 
 Mark = tuple[str, int]  # a watched trigger, and where it is
@@ -81,7 +80,12 @@ class Scanner:
         self._exact = exact
         self._streaks = () if exact else tuple(streaks)
         self._watched = watched
-        self._triggers = {False: sorted(set(triggers)), True: sorted(set(record_triggers))}
+        self.misread = misread_spellings(triggers := set(triggers))
+        self._triggers = {
+            False: sorted({*triggers, *self.misread}),
+            True: sorted(set(record_triggers)),
+        }
+        self.words = "\n".join(triggers)
         self._searched_bytes = 0
         self._building = threading.Lock()
         self._search_for = cache(self._build_search)
@@ -116,9 +120,7 @@ class Scanner:
                 yield from task.result()
 
     def _scan_block(self, data: bytes, only_records: bool, opening: bool = False) -> list[Block]:
-        may_be_json = not only_records and b"\\" in data
-        if b"\x1b" in data or (may_be_json and stringzilla.contains(data, b"\\u001")):
-            data = re.sub(_COLOUR, b"", data)
+        data = cleaned(data, only_records)
         if only_records:
             return [self._search(data, stringzilla.count(data, b"\n"), True, opening)]
         lines, records = _count_lines(data)
@@ -147,7 +149,7 @@ class Scanner:
         self._searched_bytes += 0 if only_records else len(data)
         triggers = self._triggers[only_records]
         if not only_records and self._searched_bytes < _TINY_BYTES:
-            triggers = [trigger for trigger in triggers if trigger.encode() in data]
+            triggers = [trigger for trigger in triggers if encoded(trigger) in data]
             search = matcher_for((*triggers, *self._watched.gates), False)
         else:
             with self._building:  # or each thread would build its own
@@ -186,7 +188,7 @@ def line_end(data: bytes, at: int) -> int:
 @lru_cache(maxsize=256)
 def matcher_for(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
     return BytesAhoCorasick(
-        [trigger.encode() for trigger in triggers],
+        list(map(encoded, triggers)),
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
         implementation=Implementation.DFA if long_input else Implementation.ContiguousNFA,
     )

@@ -29,6 +29,8 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
 
 def fits(value: Any, kind: str) -> bool:
     """Whether atc can read the value as this kind, which is spelt like an attr type."""
+    if kind in ("list_int", "list_float") and _all_integers(value):
+        return True
     if kind.startswith("list_"):
         return isinstance(value, list) and all(fits(item, kind[5:]) for item in value)
     return type(value) in _PYTHON_TYPES[kind] and (type(value) is not float or isfinite(value))
@@ -99,7 +101,14 @@ def bracket(span: Span) -> list[Edit]:
     return [Edit((span[0], span[0]), "["), Edit((span[1], span[1]), "]")]
 
 
+def _all_integers(value: Any) -> bool:
+    """A constant can hold millions."""
+    return isinstance(value, list) and set(map(type, value)) == {int}
+
+
 def _truncated(value: Any) -> Any:
+    if _all_integers(value):
+        return list(value)
     if isinstance(value, list):
         return [_truncated(item) for item in value]
     return int(value) if isinstance(value, float) else value

@@ -10,6 +10,7 @@ from logscope.singleop.faults import Edit, Fault, Phrase, fault
 from logscope.singleop.nodes import Array, Member, Object, to_text
 
 DEEPEST = 64
+_LONG_LIST = 1000
 
 _TOKEN = re.compile(
     r"""[ \t\r\n]*(?:
@@ -26,8 +27,9 @@ _TOKEN = re.compile(
 )
 _NUMBERS = re.compile(r"\[[-+.\deE, \t\r\n]*\]")
 # Most members are like this, and one match reads them several times faster than tokens do.
+# A long list is left out, since each repeat of a group costs the regex memory.
 _PLAIN_MEMBER = re.compile(
-    r"""~("\w+")~:~(?:("[-.\w]*")|(INT|true|false|\[~(?:INT~(?:,~INT~)*)?\]))~(?:,(?=~")|(}))"""
+    r"""~("\w+")~:~(?:("[-.\w]*")|(INT|true|false|\[~(?:INT~(?:,~INT~){0,64})?\]))~(?:,(?=~")|(}))"""
     .replace("INT", "-?(?:0|[1-9][0-9]{0,17})")
     .replace("~", r"[ \t\r\n]*")
 )  # fmt: skip
@@ -127,12 +129,17 @@ class _Parser:
         return self._give_up(token, "a-clean-string" if token.text[:1] == '"' else "a-value")
 
     def _array(self, opening: _Token, depth: int) -> Array:
+        array = Array()
         if numbers := _NUMBERS.match(self._source, opening.span[0]):  # constants can be long
             with suppress(ValueError):
                 array = Array(json.loads(numbers[0]))
                 self._at = numbers.end()
                 return array
-        array = Array()
+            # The slip is often at the end, as a trailing comma is.
+            head = numbers[0].rsplit(",", 2)[0]
+            with suppress(ValueError):
+                if head.count(",") > _LONG_LIST:
+                    array, self._at = Array(json.loads(f"{head}]")), numbers.start() + len(head) + 1
         token = self._next()
         while token.kind != "]":
             array.append(self._value(token, depth + 1))

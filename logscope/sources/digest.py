@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from logscope.findings import Input
+from logscope.sources.text import valid_text
 
 VERSION = 1
 _MARK = "logscope_digest"
@@ -49,7 +50,7 @@ def read_digest(lines: Iterable[bytes]) -> Iterator[tuple[Input, Stored | None]]
         for row in (json.loads(line.decode("utf-8-sig")) for line in lines if line.strip()):
             if "line" in row and current and current[1]:
                 current[1].lines.append(
-                    (int(row["line"]), str(row["text"]), int(row.get("repeats", 1)))
+                    (int(row["line"]), valid_text(str(row["text"])), int(row.get("repeats", 1)))
                 )
                 continue
             if current:

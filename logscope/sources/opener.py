@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import IO, NamedTuple
@@ -13,11 +14,12 @@ from logscope.sources.budget import Progress, ReadBudget
 from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
 from logscope.sources.digest import NewerDigest, Stored, is_digest, is_event_list, read_digest
 from logscope.sources.folders import Entry, list_folder
-from logscope.sources.text import as_utf8, check_encoding, is_binary
+from logscope.sources.text import as_utf8, check_encoding, is_binary, is_not_utf16
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
 _HEAD_BYTES = 8192
+_LOG_NAME = r"(?i)\.(?:log(?:\.\d+)?|txt|err)$|(?:nohup|slurm-[\d_]+)\.out$"
 
 Target = str | os.PathLike[str] | IO[bytes]
 
@@ -90,7 +92,7 @@ class Opener:
                 record, self._budget.expand(file, record), named, depth=depth + 1
             )
         elif packing.is_tar(head):
-            yield from self._open_members(record, packing.tar_members(as_file(chunks)), depth)
+            yield from self._open_members(record, packing.tar_members(chunks), depth)
         elif packing.is_zip(head):
             if whole := seekable or self._buffer(record, chunks):
                 yield from self._open_members(record, packing.zip_members(whole), depth, whole)
@@ -138,11 +140,17 @@ class Opener:
     def _open_text(
         self, record: Input, head: bytes, chunks: Chunks, named: bool
     ) -> Iterator[Source]:
+        if is_not_utf16(head, self._encoding):
+            self._budget.skip(record, "not-utf16", unread=True)
+            return
+        raw = head
         head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
         if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
             self._budget.skip(record, "empty")
+        elif is_binary(head) and (kind := packing.unopenable_kind(raw, record.file)):
+            self._budget.skip(record, "unopenable", unread=True, kind=kind)
         elif is_binary(head):
-            meant_as_log = named or record.file.endswith(".log")
+            meant_as_log = named or bool(re.search(_LOG_NAME, record.file))
             self._budget.skip(
                 record, "binary-named" if meant_as_log else "binary", unread=meant_as_log
             )

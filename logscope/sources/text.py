@@ -25,6 +25,17 @@ def as_utf8(head: bytes, chunks: Chunks, fallback: str) -> Chunks:
     return (text.encode() for text in texts)
 
 
+def valid_text(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no other text can hold."""
+    return text.encode(errors="replace").decode()
+
+
+def is_not_utf16(head: bytes, fallback: str) -> bool:
+    """Any bytes decode as UTF-16, but each line end in it holds a NUL."""
+    asked = webencodings.decode(head[:3], fallback)[1].name.startswith("utf-16")
+    return asked and b"\n" in head and b"\0" not in head
+
+
 def is_binary(head: bytes) -> bool:
     # A crash or a log rotation leaves a hole of NULs in an otherwise good log.
     sample = head.strip(b"\0").replace(b"\0" * 16, b"")

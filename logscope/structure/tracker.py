@@ -30,8 +30,11 @@ class Listener(Protocol):
     def recover(self, scope: Scope, line: Event) -> None:
         """The line's process says that it deals with the error just above."""
 
-    def finish(self, stream: str, finished: bool) -> None:
-        """The stream's process has done its work, or has taken up more."""
+    def finish(self, stream: str, finished: bool, own_word: bool = False) -> None:
+        """The stream's process has done its work, or has taken up more.
+
+        Unless that is its `own_word`, a runner has said so of one of the things that it ran.
+        """
 
     def exit(self, stream: str) -> None:
         """The stream's process is exiting, whether or not it has done its work."""
@@ -158,7 +161,7 @@ class Tracker:
             self._listener.recover(scopes.current(stream), line._replace(stream=stream))
         if "finished" in matches:
             self._restarted()
-            self._listener.finish(stream, True)
+            self._listener.finish(stream, True, own_word=True)
         if "exiting" in matches:
             self._listener.exit(stream)
         self._update(self._paused)

@@ -1,19 +1,20 @@
 """Make a digest from what a reading looked at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from logscope.diagnosis import Diagnosis
 from logscope.findings import Input
 from logscope.messages import Language
+from logscope.privacy.secrets import mask, mask_lines
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
 from logscope.sources.digest import Stored, digest_rows
 
 
 def make_digest(
-    reading: Reading, inputs: list[Input], language: Language, hide: Callable[[str], str]
+    reading: Reading, inputs: list[Input], language: Language
 ) -> Iterator[dict[str, Any]]:
     # Thousands of models may have been loaded, and they matter only if a call was refused.
     unneeded: tuple[str, ...] = ()
@@ -23,11 +24,13 @@ def make_digest(
     def stored(file: str) -> Stored | None:
         if not (span := reading.spans.get(file)):
             return None
-        lines = [
-            (number, hide(text), repeats)
+        kept = [
+            (number, text, repeats)
             for number, (text, repeats) in sorted(reading.kept[file].items())
             if "[ERROR]" in text or not any(mark in text for mark in unneeded)
         ]
+        texts = mask_lines([text for _, text, _ in kept])
+        lines = [(number, text, n) for (number, _, n), text in zip(kept, texts, strict=True)]
         return Stored(file in reading.named, span.size, span.first, span.last, lines)
 
-    return digest_rows((replace(one, file=hide(one.file)), stored(one.file)) for one in inputs)
+    return digest_rows((replace(one, file=mask(one.file)), stored(one.file)) for one in inputs)

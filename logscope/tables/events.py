@@ -11,6 +11,7 @@ from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
 from logscope.parse.filenames import read_name
 from logscope.parse.times import iso
+from logscope.privacy.secrets import mask_below
 from logscope.reading.sources import scanner_for
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
@@ -127,10 +128,10 @@ def _level(event: Event, match: Match | None) -> str:
 
 def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:
     hide_name = lru_cache(hide)
+    above = ""
     for row in rows:
-        yield row._replace(
-            file=hide_name(row.file), stream=hide_name(row.stream), message=hide(row.message)
-        )
+        message, above = hide(mask_below(row.message, above)), row.message
+        yield row._replace(file=hide_name(row.file), stream=hide_name(row.stream), message=message)
 
 
 def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":

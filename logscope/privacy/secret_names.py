@@ -1,0 +1,175 @@
+"""Find a secret by its name: any name, in any syntax that ties a value to it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from logscope.findings import Span
+
+# A vague name, such as a bare `key`, stands for many things that are no secret.
+Kind = Literal["password", "key", "vague"]
+
+# Far quicker to compile and to try than the names themselves.
+_HINT = re.compile(
+    r"pass|pw|key|secret|credential|token|auth|sig|access|identified|session"
+    r"|_pat\b|ak\b|sk\b|[as]k_|密码|口令|[密秘]钥|令牌"
+)
+_NAME = (
+    # Most things that end in `_pass` are a compiler's.
+    r"(?i)(?:(?P<password>(?<!/etc/)pass(?:w(?:or)?d|phrase|code)s?|(?-i:(?<=[A-Z]_)(?:PASS|PW))"
+    r"|(?:db|user|admin|root|ssh|store|key|require|smtp|mail|redis|proxy|ftp|sql|--)[_.-]?pass"
+    r"|(?:(?<=[a-z][_-])|(?<=;)|(?-i:(?<=[a-z])(?=P)))pwd|identified by|密码|口令)"
+    r"|(?P<key>(?:api|access|secret|private|account|app|auth|licen[cs]e|master|encryption|client"
+    r"|subscription|signing|shared|service|security|session|admin|ssh|deploy)[ _.-]?keys?"
+    r"|secrets?|credentials?|(?<![a-z])[as]k|(?<=[?&])(?:sig|key)|[密秘]钥|令牌"
+    r"|(?:api|access|auth)[_-]?tokens"
+    # A model's tokens are no secret.
+    r"|(?<!bos_)(?<!eos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)(?<!stop_)"
+    r"(?<!next_)(?<!first_)(?<!last_)(?<!image_)(?<!video_)(?<!start_)(?<!end_)token)"
+    r"|(?-i:(?P<setting>(?<!PUBLIC)_KEY|_PAT|_AUTH|Signature|Access))"
+    r"|(?<!public[_ -])(?:key|pass|pwd?|auth|signature|session[_-]?id))"
+    r"(?:(?<=key|ret)[_-]?id|[_.-]?(?:value|str(?:ing)?|base(?:64)?|b64|hash|data|text|prod|dev|test"
+    r"|old|new|\d{1,2}))?(?![a-z])"
+)
+_QUOTE = r"""\\{0,3}["']"""
+_CLOSED = rf"(?:{_QUOTE})?\]?"
+# From a name's end to its value. The first that fits counts.
+_LINK = (
+    # A record that holds the name in one field and the value in another
+    rf"(?P<record>{_CLOSED}(?:</\w+>)?[\s,;|]*(?:{_QUOTE})?(?i:(?:parameter)?val(?:ue)?|default)"
+    rf"(?:{_QUOTE})?[ \t]*[=:][ \t]*)"
+    r"|(?P<element>(?:</\w+>\s*<\w+| [^<>]{1,80})?>\s*(?:<!\[CDATA\[)?(?=[^<>\n]+(?:</|\]\]>)))"
+    rf"|(?P<assigned>{_CLOSED}[ \t]*(?:\.{{3,}} *)?(?:: ?(?:str|bytes) (?==))?"
+    rf"(?:=>|->|:=|[?+]=|[=:：](?![=:])|%3[DdAa])(?:\s*(?={_QUOTE}|\[)|[ \t]*))"
+    rf"|(?P<paired>{_QUOTE}\s*,\s*(?=b?{_QUOTE}))"
+    r"|(?P<column> *(?:\.{3,}|[|│\t]|  )[ \t]*)"
+    r"|(?P<spoken>(?: (?:is|was|set to|provided:|used:)| \\\n *)? |[\[(]|[是为][:：]? ?)"
+)
+_VALUE_FIRST = (
+    rf"[Vv]alue{_CLOSED} ?[=:] ?({_QUOTE}[^\"']+{_QUOTE})[\s,]+(?:{_QUOTE})?(?i:name|key){_CLOSED}"
+    rf" ?[=:] ?{_QUOTE}[\w.-]*$"
+)
+# `[`, `SecretStr(`, `Some(`
+_WRAPPING = rf"(?:(?:[A-Z]\w*)?[(\[]\s*){{1,2}}(?=b?{_QUOTE})"
+# A value runs to its closing quote, or else to the next separator, which a password may hold.
+_QUOTED = (
+    r"""[bru]?(?:\\{1,3}["'](?P<escaped>[^"'\\]+)|"(?P<double>(?:[^"\\\n]|\\[^n])+)"""
+    r"""|'(?P<single>(?:[^'\\\n]|\\.)+))"""
+)
+_NEXT_ITEM = rf"{_QUOTE}\s*,\s*(?=b?{_QUOTE})"
+_PLAIN = r"""(?:[^\s"'`,;&，。；）\\<]|<(?!/)|\\(?![n"']))"""
+_BARE = {
+    "password": rf"(?:{_PLAIN}|[,;&](?={_PLAIN})(?![\w.-]{{1,40}}[=:]))+",
+    "key": rf"{_PLAIN}+(?:,(?=[\w-]{{16}})[\w-]+(?![\w=:-]))*",
+    "vague": r"[\w+/%-]+=*",
+}
+
+# What stands where a secret would: nothing, a reference to one, or a mask.
+_STAND_IN = (
+    r"(?i)(?:none|null|nil|true|false|yes|no|empty|unset|\W+|x+|(?-i:\$[A-Z_]+)|\$\{\w+\}|\$\{\{.*"
+    r"|%\w+%?|<.*|\{\w*\}|\[(?:masked|redacted|hidden|pad|unk|cls|sep|mask)\]|your[\w-]*)[.)\]}]*"
+)
+# What follows `token:` or `key:` in prose and in code: a word, a number, a path, a call.
+_PROSE = r"(?:[A-Za-z][a-z]{0,15}(?:[_.-][a-z]{1,15}){0,4}|-?[\d.]{1,12}[a-z]{0,2})[.:)\]}]*"
+_CODE = (
+    r"[a-z_.]*[(\[][a-z_.]*[)\]]*|[/~.]/?[a-z._-]+/[a-z_.][\w./-]*"
+    r"|(?:self|args|os|config)\.[\w.]+\)*|[^ -~]+"
+)
+# Any other word may be someone's password.
+_AFTER_PASSWORD = (
+    r"(?i)(?:is|was|not|the|or|and|for|to|must|cannot|required|missing|invalid|incorrect|wrong"
+    r"|expired|error|failed|permission|authentication|option|argument|via|str|passw(?:or)?d)\W*"
+)
+_SHORTEST_KEY, _SHORTEST_RANDOM = 6, 16
+_FURTHEST_BEFORE = 300
+
+
+def may_name_one(text: str) -> bool:
+    return bool(_HINT.search(text.lower()))
+
+
+def named_secrets(text: str) -> Iterator[Span]:
+    end = 0
+    for name in re.finditer(_NAME, text) if may_name_one(text) else ():
+        if name.end() < end:  # within the last secret
+            continue
+        kind: Kind = "password" if name["password"] else "key" if name["key"] else "vague"
+        for how, at in _links(text, name, kind):
+            for value in _values(text, at, kind, how):
+                group = str(value.lastgroup)
+                if _is_secret(value[group], group != "bare", kind, how, bool(name["setting"])):
+                    end = value.end(group)
+                    yield value.span(group)
+
+
+def _links(text: str, name: re.Match[str], kind: Kind) -> Iterator[tuple[str, int]]:
+    """How a value is tied to the name, and where it starts."""
+    start = max(name.start() - _FURTHEST_BEFORE, 0)
+    before = text[start : name.start()]
+    if "alue" in before and (record := re.search(_VALUE_FIRST, before)):
+        yield "record", start + record.start(1)
+    if link := re.compile(_LINK).match(text, name.end()):
+        how, whole = str(link.lastgroup), before + name[0]
+        is_option = kind != "vague" and re.search(
+            r"(?i)(?<![\w-])--\w[\w.-]*$|identified by$", whole
+        )
+        if is_option and how in ("spoken", "column", "paired"):
+            how = "option"
+        elif how == "assigned" and link[0].endswith("="):
+            how = "set"
+        yield how, link.end()
+
+
+def is_stand_in(value: str) -> bool:
+    return bool(re.fullmatch(_STAND_IN, value))
+
+
+def _values(text: str, at: int, kind: Kind, how: str) -> Iterator[re.Match[str]]:
+    """The value, or each one of a list."""
+    wrapping = re.compile(_WRAPPING).match(text, at)
+    bare = r"[^<\n]+?(?=\s*(?:</|\]\]>))" if how == "element" else _BARE[kind]
+    bare = r"[^\s\])]+" if how == "spoken" and text[at - 1] in "[(" else bare
+    pattern = re.compile(rf"{_QUOTED}|(?P<bare>{bare})")
+    start: re.Match[str] | None = wrapping
+    while value := pattern.match(text, start.end() if start else at):
+        yield value
+        if not (start := wrapping and re.compile(_NEXT_ITEM).match(text, value.end())):
+            return
+
+
+def _is_secret(value: str, quoted: bool, kind: Kind, how: str, is_setting: bool) -> bool:
+    if is_stand_in(value) or (how == "option" and re.fullmatch(r"--?[a-z][a-z_-]*(?:=.*)?", value)):
+        return False
+    if kind == "vague":
+        return _is_random(value, hex_too=is_setting)
+    if kind == "key" and len(value) < _SHORTEST_KEY:
+        return False
+    if how == "spoken" or (how == "paired" and re.fullmatch(r"[a-z_-]+|[A-Z_]+", value)):
+        # In a sentence or a list of names, only the value's looks can tell.
+        looks = r"[!-~]{6,}" if kind == "password" else r"[A-Za-z\d]{20,}\.?"
+        return _is_random(value, True) or bool(
+            re.fullmatch(rf"(?=.*\d)(?=.*[A-Za-z]){looks}", value)
+        )
+    if quoted or how == "element":
+        return True
+    if re.fullmatch(_CODE, value):
+        return False
+    if kind == "password":
+        return not re.fullmatch(_AFTER_PASSWORD, value)
+    if how in ("set", "record"):  # a setting, not a sentence
+        return not re.fullmatch(r"-?[\d.]{1,12}\)*|token\)*", value)
+    return not re.fullmatch(_PROSE, value)
+
+
+def _is_random(value: str, hex_too: bool) -> bool:
+    """Unlike a kernel's or a class's name, it keeps changing between letters, cases and digits."""
+    value = value.rstrip(".)]}")
+    if len(value) < _SHORTEST_RANDOM or not re.fullmatch(r"[\w+/=%.-]+", value, re.ASCII):
+        return False
+    if re.search(r"[0-9a-f]{16}", value) or re.fullmatch(r"[0-9a-f-]+", value):
+        return hex_too and bool(re.search("[a-f]", value) and re.search(r"\d", value))
+    classes = [(c.isdigit(), c.isupper()) for c in value if c.isalnum()]
+    changes = sum(a != b for a, b in pairwise(classes))
+    in_words = sum(map(len, re.findall(r"[A-Z][a-z]{2,}|[a-z]{4,}|_", value)))
+    return 4 * changes >= len(value) and 3 * in_words < 2 * len(value)

@@ -1,0 +1,93 @@
+"""Put together the rows of a log that was copied from a terminal, which broke each long line."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+from rich.cells import cell_len
+
+from logscope.scan.cleaning import cleaned
+
+_NARROWEST, _WIDEST = 50, 320
+_USUAL_WIDTHS = {80: 2, 120: 1, 100: 1, 132: 1, 160: 1, 200: 1}  # how much of a sign each is
+_SAMPLE_BYTES = 1 << 16
+_ENOUGH_SIGNS, _LONG_WORD, _MOST_TRIED = 4, 16, 8
+# Programs pad these to the terminal's width themselves. JSON framing keeps them alike.
+_PADDED = r"(?:[=_*!+#~─━-]{2}|[|│]|-\+|%\]|/s\]|/it\]|\"\})$"
+_LINE_START = (
+    r"\[[A-Z]{4,8}\] |\[rank\d+\]:|Traceback \(|  File \"|[EW]\w\d{4}[: ]|\w+Error: "
+    r"|\d{4}-\d\d-\d\d[ T]"
+)
+
+
+def join_wrapped_lines(blocks: Iterator[bytes], known: str) -> Iterator[bytes]:
+    """The rows go on the first one's line, and empty lines keep the numbers of those below.
+
+    `known` is text with the words that logs use.
+    """
+    first = next(blocks, b"")
+    width = _wrapped_at(first[:_SAMPLE_BYTES], known)
+    for data in chain([first] if first else [], blocks):
+        yield _joined(_rows(data), width).encode(errors="surrogateescape") if width else data
+
+
+def _rows(data: bytes) -> list[str]:
+    text = cleaned(data).decode(errors="surrogateescape")
+    return text.replace("\r\n", "\n").split("\n")
+
+
+def _wrapped_at(sample: bytes, known: str) -> int:
+    """The width that no row exceeds and that unlike rows just fill; 0 if there is none."""
+    if max(map(len, sample.split(b"\n"))) > 3 * _WIDEST:
+        return 0
+    rows = _rows(sample)
+    width = max(cell_len(row.rstrip()) for row in rows)
+    if not _NARROWEST <= width <= _WIDEST:
+        return 0
+    breaks = [
+        (row.rstrip(), below)
+        for row, below in pairwise(rows)
+        if cell_len(row.rstrip()) == width and _goes_on(row.rstrip(), below)
+    ]
+    shapes = len({re.sub(r"[\W\d]", "", row) for row, _ in breaks})
+    cut = any(_is_cut(row, below, known) for row, below in breaks[:_MOST_TRIED])
+    in_word = any(re.fullmatch(r"\w[a-z\d_]", row[-1] + below[0]) for row, below in breaks)
+    # Each is a sign that rows fill the width by no accident.
+    signs = shapes + in_word + 3 * cut + _USUAL_WIDTHS.get(width, 0)
+    # Text that was wrapped between words fills the width now and then too.
+    between_words = sum(
+        len(row) < width - 1 and len(row) + len(below.partition(" ")[0]) >= width
+        for row, below in pairwise(rows)
+        if len(row) > width - _LONG_WORD and _goes_on(row, below)
+    )
+    return width if signs >= _ENOUGH_SIGNS and 2 * between_words <= len(breaks) else 0
+
+
+def _goes_on(row: str, below: str) -> bool:
+    return bool(below.strip() and not (re.search(_PADDED, row) or re.match(_LINE_START, below)))
+
+
+def _is_cut(row: str, below: str, known: str) -> bool:
+    """Whether a known word or a bracket begins in one row and ends in the next."""
+    if halves := re.search(r"([A-Za-z]+)\n([a-z]+)", f"{row}\n{below}"):
+        word = halves[1] + halves[2]
+        if len(word) > 3 and re.search(rf"(?<![A-Za-z]){word}(?![a-z])", known):
+            return True
+    if row[-1] in ",=" or below[0] == "=":  # a space stood there
+        return False
+    return bool(re.search(r"[\[(][^\])]*$", row) and re.match(r"[^\[(]*[\])]", below))
+
+
+def _joined(rows: list[str], width: int) -> str:
+    lines, start = [rows[0]], 0
+    for row, below in pairwise(rows):
+        filled = cell_len(row.rstrip())
+        # A terminal drops a space at the edge, and moves a wide character that does not fit.
+        if filled in (width, width - 1) and _goes_on(row.rstrip(), below):
+            space = " " * (filled < width and cell_len(below[0]) == 1)
+            lines[start] = lines[start].rstrip() + space + below
+            lines.append("")
+        else:
+            start = len(lines)
+            lines.append(below)
+    return "\n".join(lines)
