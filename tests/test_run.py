@@ -286,10 +286,10 @@ def test_the_report_replaces_neither_the_output_nor_an_argument(tmp_path):
     assert path.read_text() == "kept\n"
 
 
-def test_full_and_closed_streams_change_no_status():
+def test_lost_output_is_no_success_and_changes_no_failure():
     with open("/dev/full", "w") as full:
         status, _, err = supervised(["seq", "100000"], stdout=full)
-        assert (status, b"could not be passed on" in err) == (0, True)
+        assert (status, b"could not be passed on" in err) == (2, True)
         assert supervised(FAILS, stderr=full)[0] == 7
     assert supervised(FAILS, preexec_fn=lambda: os.close(1))[0] == 7
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # What follows the command's name is the command's, with or without `--`.
 SETTINGS = {"allow_interspersed_args": False}
+_OUTPUT_LOST = 2
 
 
 def run(
@@ -57,8 +58,10 @@ def run(
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
     with _contained(language):
         _report(outcome, reader, presentation, patterns)
+    # Without us, its write would have failed, and it would not have succeeded.
+    lost = any(outlet.error for outlet in outcome.outlets)
     # An ordinary exit has its own status for a stream that cannot be flushed.
-    end_like(outcome.status, outcome.signal)
+    end_like(outcome.status or _OUTPUT_LOST * lost, outcome.signal)
 
 
 def _report(
