@@ -7,6 +7,7 @@ from functools import cached_property
 from logscope.findings import Severity
 from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
+from logscope.knowledge.chip_events import category_of
 from logscope.knowledge.classifier import classify
 from logscope.parse.records import is_device_wide
 from logscope.structure import Scope
@@ -103,6 +104,8 @@ class Candidate:
     @cached_property
     def category(self) -> str:
         rule, entry = self.rule, self.entry
+        if self.root.chip_event:
+            return category_of(self.root.chip_event)
         if rule and rule.category:
             # Building or calling an op is also where other faults are first noticed.
             overruled = self.explains_symptom and rule.category in ("op-compile", "op-argument")

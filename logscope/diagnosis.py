@@ -129,6 +129,37 @@ class Diagnosis:
 
     def _judge(self, files: set[str]) -> Verdict:
         reading = self._reading
+        candidates = reading.candidates_in(sorted(files))
+        if any(one.rule and one.rule.node for one in candidates):
+            verdict = self._judge_with_nodes(files, candidates)
+        else:
+            verdict = self._judge_job(files)
+        ranked, overflow = fold(verdict.candidates)
+        self._overflow += overflow
+        for candidate in ranked:
+            if candidate.category == "kernel-fault":
+                reading.kernels.complete(candidate, files)
+        return verdict._replace(candidates=ranked)
+
+    def _judge_with_nodes(self, files: set[str], candidates: list[Candidate]) -> Verdict:
+        from logscope.ranks.nodes import JobPlace, compare_snapshots, node_files
+
+        reading = self._reading
+        compare_snapshots(candidates, files)
+        of_nodes = node_files(candidates, self._processes)
+        processes = [one for one in self._processes if not files.isdisjoint(one.files)]
+        of_job = {file for process in processes for file in process.files}
+        of_job |= {c.writer[0] for c in candidates if c.severity == "error" and not c.from_device}
+        if not (of_nodes and (of_job := of_job - of_nodes)):
+            return self._judge_job(files)
+        self._ranked += (faults := rank(reading.candidates_in(sorted(of_nodes))))
+        spans = [reading.spans[file] for file in of_job]
+        return JobPlace(self._judge_job(files - of_nodes), processes, spans).with_node_faults(
+            faults
+        )
+
+    def _judge_job(self, files: set[str]) -> Verdict:
+        reading = self._reading
         self._ranked += (candidates := rank(reading.candidates_in(sorted(files))))
         verdict = Verdict(candidates, [], [])
         if verdict.failed and (
@@ -141,13 +172,7 @@ class Diagnosis:
             verdict = Job(
                 group, not files.isdisjoint(reading.rank_identities.stopped_workers)
             ).verdict()
-        verdict = with_launchers_root(verdict, reading.rank_identities)
-        ranked, overflow = fold(verdict.candidates)
-        self._overflow += overflow
-        for candidate in ranked:
-            if candidate.category == "kernel-fault":
-                reading.kernels.complete(candidate, files)
-        return verdict._replace(candidates=ranked)
+        return with_launchers_root(verdict, reading.rank_identities)
 
     def _tell_of(self, others: list[Run]) -> None:
         failed = [

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from logscope.knowledge.catalogue import Code, catalogue
+from logscope.knowledge.chip_events import action_for, category_of, meaning_of, part_of
 from logscope.knowledge.numbers import Number, core_unit, ge_layout, numbers
 from logscope.knowledge.rules import Rule
 from logscope.messages import Language, say
@@ -131,6 +132,17 @@ def _layout(number: Number, language: Language) -> list[str]:
     if number.family == "ge-status" and (layout := ge_layout(int(number.value))):
         return [say("codes.ge-layout", language, **layout)]
     return []
+
+
+def for_chip_event(code: str, language: Language) -> Answer:
+    return Answer(
+        code=f"0x{code}",
+        component="Chip event",
+        symbol="".join(part_of(code)[:1]),
+        meaning=meaning_of(code, language),
+        category=category_of(code),
+        fixes=[say(f"host.action-{action_for(code)}", language)],
+    )
 
 
 def for_rule(rule: Rule, language: Language) -> Answer:

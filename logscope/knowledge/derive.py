@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from logscope.knowledge.chip_events import ACTIONS, action_for
+
 Facts = dict[str, str]
 
 _GIB = 2**30
@@ -72,6 +74,15 @@ def free_share(facts: Facts) -> Facts:
     return {"share": f"{percent / 100:.2f}"} if percent >= 10 else {}
 
 
+def chip_event(facts: Facts) -> Facts:
+    """The gravest of the event codes in `event`, and what it calls for."""
+    codes = re.findall(r"(?:\b|X)([\dA-F]{8})\b", facts.get("event", "").upper())
+    if not codes:
+        return {}
+    code = max(codes, key=lambda code: ACTIONS.index(action_for(code)))
+    return {"event": f"0x{code}", "action": action_for(code)}
+
+
 def _bytes(size: str) -> float:
     number, unit = size.split()
     return float(number) * _UNITS[unit]
@@ -84,6 +95,7 @@ def _gibibytes(size: float) -> str:
 DERIVATIONS: dict[str, Callable[[Facts], Facts]] = {
     derivation.__name__: derivation
     for derivation in (
+        chip_event,
         concat_shapes,
         kernel_name,
         supported_dtypes,

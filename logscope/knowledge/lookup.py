@@ -12,6 +12,7 @@ from logscope.knowledge import answers
 from logscope.knowledge.answers import FAMILIES, Answer
 from logscope.knowledge.catalogue import catalogue
 from logscope.knowledge.checks import checks
+from logscope.knowledge.chip_events import actions
 from logscope.knowledge.library import Library
 from logscope.knowledge.numbers import Number, core_bits, ge_layout, numbers, to_value, with_value
 from logscope.knowledge.rules import Rule
@@ -35,7 +36,9 @@ class Lookup:
         """Each code in the text, so `retCode=0x31,` and `[E19010]:` are found too."""
         tokens = _tokens(typed)
         # Among other words, a number or a name counts only if it looks like nothing but a code.
-        codelike = [t for t in tokens if re.search(r"\d{5}|0[xX]|[A-Z]_[A-Z]|[A-Z]\d{4}", t)]
+        codelike = [
+            t for t in tokens if re.search(r"\d{5}|0[xX]|[A-Z]_[A-Z]|[A-Z]\d{4}|^[\dA-F]{8}$", t)
+        ]
         for choice in (codelike, tokens[-1:]):
             if found := [answer for token in choice for answer in self._find(token)]:
                 return found
@@ -43,6 +46,8 @@ class Lookup:
 
     def _find(self, token: str) -> list[Answer]:
         name = token.upper()
+        if (event := name.removeprefix("0X")) in actions():
+            return [answers.for_chip_event(event, self._language)]
         if (value := to_value(token)) is not None:
             return self._by_value(value, in_hex="X" in name)
         if _MESSAGE_CODE.fullmatch(name):
@@ -102,6 +107,7 @@ class Lookup:
                 yield answers.for_entry(entry, self._language)
         yield from (answer for answer in self._toolkit if answer.code not in known)
         yield from self._numbers(sorted(numbers(), key=lambda n: list(FAMILIES).index(n.family)))
+        yield from (answers.for_chip_event(code, self._language) for code in sorted(actions()))
         for name in (*self._library.ids, *self._checks):
             yield from self._by_id(name)
 

@@ -52,7 +52,16 @@ class Match:
 
     @property
     def role(self) -> str:
-        return self.rule.role if self.rule else ""
+        if not self.rule:
+            return ""
+        ignored = self.rule.node and self.facts.get("action") == "ignore"
+        return "harmless" if ignored and self.rule.role == "cause" else self.rule.role
+
+    @property
+    def chip_event(self) -> str:
+        """The code of the one that it reports, if any."""
+        derived = self.rule and self.rule.derive == "chip_event" and "action" in self.facts
+        return self.facts["event"][2:] if derived else ""
 
     @property
     def has_text(self) -> bool:

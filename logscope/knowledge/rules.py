@@ -58,6 +58,9 @@ class Rule:
         self.fatal: bool = entry.get("fatal", False)
         self.refusal: str = entry.get("refusal", "")
         self.clears: list[str] = entry.get("clears", [])
+        self.node: bool = entry.get("node", False)
+        self.pairs: list[str] = entry.get("pairs", [])
+        self.tolerated_seconds: int = entry.get("tolerated_seconds", 0)
         self.follows_anything = ANYTHING in self.explained_by
         self.also: str = entry.get("also", "")
         either = entry.get("en") or entry.get("zh")  # a user may write only one

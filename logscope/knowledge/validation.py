@@ -25,6 +25,7 @@ _LISTS = (
     "levels",
     "explained_by",
     "clears",
+    "pairs",
     "borrows",
     "key",
     "samples",
@@ -35,7 +36,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_LISTS, (list,)),
     **dict.fromkeys(("en", "zh", "expect"), (dict,)),
     "match": (str, list),
-    **dict.fromkeys(("teardown", "fatal"), (bool,)),
+    **dict.fromkeys(("teardown", "fatal", "node"), (bool,)),
+    "tolerated_seconds": (int,),
     "waits": (bool, str),
 }
 _SCOPE_TEXTS = "id kind name inside beside passes_inside outcome reopened category sample"
@@ -46,7 +48,13 @@ _SCOPE_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("triggers", "frequent", "inner", "aliases", "streak", *ACTIONS), (list,)),
 }
 _TEXT_TYPES = {name: (list,) if name == "fixes" else (str,) for name in Text._fields}
-_TYPE_NAMES = {str: '"..."', list: '["...", "..."]', dict: "{ ... }", bool: "true | false"}
+_TYPE_NAMES = {
+    str: '"..."',
+    list: '["...", "..."]',
+    dict: "{ ... }",
+    bool: "true | false",
+    int: "30",
+}
 
 
 def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
@@ -57,6 +65,8 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
         yield from _shape_faults(text, _TEXT_TYPES, ("title",), f"{language}.")
     if entry["role"] == "cause":
         yield from _shape_faults(entry, _TYPES, ("category", *(() if texts else ("en",))))
+    if entry["role"] == "recovery" and "pairs" in entry:
+        yield from _shape_faults(entry, _TYPES, ("clears",))
     yield from _choice_faults(
         entry,
         role=ROLES,

@@ -8,6 +8,13 @@ SAME_BURST_SECONDS = 30  # errors further apart than this are separate events
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TYPED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[-T ]+(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?"
+_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_IN_A_LINE = (
+    rf"(?:(?P<year>\d{{4}})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[-T ]|(?P<name>{_MONTHS}) +"
+    r"(?P<on>\d\d?) )(?P<time>\d\d:\d\d:\d\d)(?: (?P<after>(?:19|20)\d\d)\b)?"
+)
+_FURTHEST_STAMP = 200
+_SOME_LEAP_YEAR = (datetime(2000, 6, 1) - datetime.min).total_seconds()
 
 
 @lru_cache(maxsize=1024)
@@ -29,6 +36,19 @@ def iso(time: str, shift: float = 0) -> str:
     if shift:
         return (datetime.min + timedelta(seconds=total + shift)).isoformat(timespec="milliseconds")
     return f"{time[:10]}T{time[11:23]}{time[24:]}"
+
+
+def moment_in(text: str, near: float = 0) -> float:
+    """The first date and time in a node's line, in seconds; 0 if it has none.
+
+    syslog gives no year, so that of the moment `near` is taken.
+    """
+    if not (found := re.search(_IN_A_LINE, text[:_FURTHEST_STAMP])):
+        return 0.0
+    month = found["month"] or _MONTHS.index(found["name"]) // 4 + 1
+    usual = datetime.min + timedelta(seconds=near or _SOME_LEAP_YEAR)
+    year = found["year"] or found["after"] or usual.year
+    return seconds(f"{year}-{month:0>2}-{(found['day'] or found['on']):0>2}-{found['time']}")
 
 
 def read_time(typed: str | datetime, end: bool = False) -> str:

@@ -4,6 +4,7 @@ import re
 
 from logscope.candidates import Candidate
 from logscope.judge.cascades import Cascades
+from logscope.judge.pairs import Pairs
 from logscope.judge.ranking import apply_verdicts
 from logscope.judge.survival import Counting
 from logscope.knowledge import Library, Match, recognise
@@ -26,6 +27,7 @@ class Walk:
         self._library = library
         self._cascades = Cascades()
         self._counting = Counting()
+        self._pairs = Pairs()
         self._tracker = Tracker(library.scope_types, self._cascades)
         self.parser = Parser(file, self._tracker.screen)
 
@@ -62,6 +64,7 @@ class Walk:
                 triggers, lines.more = tracker.triggers, tracker.triggers.more
                 dull.clear()
         self._cascades.end()
+        self._cascades.repeats.add(self._pairs.candidates())
         self._warn_of_missing_verdicts()
         return apply_verdicts(self._cascades.repeats.candidates)
 
@@ -117,7 +120,9 @@ class Walk:
         match.event = event
         if role in _MARKS and not event.verdict:
             scope = tracker.mark(_MARKS[role], event, match.facts.get("program", ""))
-        if role in ("recovery", "harmless"):
+        if match.rule and match.rule.pairs:
+            cascades.repeats.overflow += not self._pairs.add(match, scope)
+        elif role in ("recovery", "harmless"):
             cascades.warn(match, scope)
         elif role not in ("start", "success"):
             cascades.add(match, scope)

@@ -9,6 +9,7 @@ from logscope.findings import Confidence, Evidence, Finding, Location, Place
 from logscope.judge import scoring
 from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
+from logscope.knowledge.chip_events import meaning_of
 from logscope.messages import Language, say
 from logscope.messages.templates import facts_in, fill, shorten
 from logscope.parse.filenames import is_cann_log
@@ -37,6 +38,9 @@ def to_finding(candidate: Candidate, language: Language) -> Finding:
     if len(candidate.names) > 1 and root.rule:
         facts[f"all_{root.rule.also}"] = ", ".join(candidate.names)
     facts = {name: mask_part(value, root.event.text) for name, value in facts.items()}
+    if event := root.chip_event:
+        facts["meaning"] = meaning_of(event, language)
+        facts["advice"] = say(f"host.action-{facts['action']}", language)
     if candidate.rule:
         words = _from_rule(candidate, candidate.rule, facts, language)
     elif candidate.coded and candidate.entry and _code_has_a_say(candidate, candidate.entry):

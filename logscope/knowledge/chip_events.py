@@ -1,0 +1,44 @@
+"""What a chip's event code means, and what to do about it. docs/hosts.md gives the sources."""
+
+from functools import cache
+
+from logscope.knowledge.tables import table
+from logscope.messages import Language, say
+
+ACTIONS = ("ignore", "unknown", "restart", "reset", "drain")  # mildest first
+
+
+@cache
+def actions() -> dict[str, str]:
+    """By code, which is eight hex digits in upper case."""
+    listed = table("chip-events")["actions"].items()
+    return {code: action for action, codes in listed for code in codes.split()}
+
+
+def action_for(code: str) -> str:
+    return actions().get(code, "unknown")
+
+
+def category_of(code: str) -> str:
+    return "kernel-fault" if code in table("chip-events")["software"] else "hardware"
+
+
+def part_of(code: str) -> list[str]:
+    """Its symbol, and its name in English and Chinese; none for a black-box code."""
+    value = int(code, 16)
+    key = f"{value >> 17 & 0x7FF:02X}"
+    parts = {name.zfill(2): part for name, part in table("chip-events")["parts"].items()}
+    return [] if value >> 28 & 3 else list(parts.get(key, ()))
+
+
+def meaning_of(code: str, language: Language) -> str:
+    events, value, which = table("chip-events"), int(code, 16), language == "zh"
+    if meaning := events["meanings"].get(code):
+        return str(meaning[which])
+    part, state = (
+        part_of(code),
+        events["states"].get(f"{value >> 9 & 0xFF:02X}:{value & 0x1FF:02X}"),
+    )
+    if part and state:
+        return ("" if which else " ").join((part[1 + which], state[which]))
+    return say("host.event-unknown", language)
