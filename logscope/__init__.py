@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from logscope.api import diff, events, explain, lookup, triage
+    from logscope.api import diff, doctor, events, explain, lookup, triage
     from logscope.errors import UsageError
     from logscope.findings import Evidence, Finding, Input, Report
 
@@ -16,6 +16,7 @@ __all__ = [
     "Report",
     "UsageError",
     "diff",
+    "doctor",
     "events",
     "explain",
     "lookup",

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from logscope.attaching import attach_sources
+from logscope.errors import UsageError
 from logscope.findings import Report
 from logscope.knowledge import Library, builtin_library
 from logscope.messages import Language, choose_language, say
@@ -19,6 +20,7 @@ from logscope.sources import Progress, Target
 if TYPE_CHECKING:
     import pandas
 
+    from logscope.host.report import HostReport
     from logscope.knowledge.answers import Answer
     from logscope.opmatch.results import Diff
     from logscope.tables.triage import Triage
@@ -41,6 +43,7 @@ def explain(
     model: str | os.PathLike[str] | None = None,
     singleop: str | os.PathLike[str] | None = None,
     why: bool = False,
+    host: bool | str | os.PathLike[str] = False,
 ) -> Report:
     """Diagnose files, folders, archives, digests, `-` or open binary files.
 
@@ -49,14 +52,37 @@ def explain(
     An input that cannot be read is listed in
     `Report.inputs`; a bad argument or a broken rule file raises UsageError. `model` (ONNX) and
     `singleop` name the file that was being converted, to show the failing node or entry in it.
-    `why` fills in `Report.why`.
+    `why` fills in `Report.why`. `host` is True to use this machine's facts, or a file of them.
     """
     language = choose_language(lang)
     choice = Choice(all_runs, _pids(pid), time_option(since, language))
     reading = Reading(library_for(patterns, language))
     report, diagnosis = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)
     report = replace(report, why=diagnosis.why()) if why else report
-    return attach_sources(report, language, model, singleop)
+    report = attach_sources(report, language, model, singleop)
+    if host:
+        from logscope.host.consulting import with_host
+
+        examined = doctor(*([] if host is True else [host]), lang=language)
+        report = with_host(report, examined, language)
+    return report
+
+
+def doctor(
+    *targets: Target | list[Target],
+    python: str | os.PathLike[str] | None = None,
+    lang: str | None = None,
+    encoding: str = "utf-8",
+) -> "HostReport":
+    """Check this machine; or the one that files of pasted output, or of saved facts, describe."""
+    from logscope.host.examining import examine_files, examine_this_machine
+
+    language = choose_language(lang)
+    if targets and python:
+        raise UsageError(say("host.python-with-files", language))
+    if targets:
+        return examine_files(flatten(targets), language, encoding)
+    return examine_this_machine(language, os.fspath(python) if python else None)
 
 
 def diff(

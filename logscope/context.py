@@ -8,7 +8,7 @@ from itertools import accumulate
 import stringzilla
 
 from logscope.findings import Evidence, Report
-from logscope.privacy.secrets import mask_lines
+from logscope.privacy.secrets import mask_continued
 from logscope.scan.cleaning import cleaned
 from logscope.sources import Opener, Source, Target
 from logscope.sources.opener import stream_name
@@ -18,7 +18,10 @@ _MOST_BYTES = 16384
 
 
 def lines_around(report: Report, targets: Sequence[Target], encoding: str) -> list[Evidence]:
-    """None for an input that is gone, has changed, or is a digest. Streams must be rewindable."""
+    """None for an input that is gone, has changed, or is a digest. Streams must be rewindable.
+
+    The lines are masked with their report, since either may show what is secret in the other.
+    """
     quoted: dict[str, dict[int, str]] = {}
     for finding in report.findings:
         for line in finding.evidence:
@@ -30,7 +33,7 @@ def lines_around(report: Report, targets: Sequence[Target], encoding: str) -> li
         # One line more than is shown, which tells what the one before it is.
         wanted = {n for number in evidence for n in _window(number, extra=1)}
         lines = _pick(source.chunks, wanted)
-        texts = dict(zip(lines, mask_lines(list(lines.values())), strict=True))
+        texts = dict(zip(lines, mask_continued(list(lines.values())), strict=True))
         still_there = (n for n, text in evidence.items() if n in lines and _holds(lines[n], text))
         shown = {n for number in still_there for n in _window(number)} & texts.keys()
         context += (Evidence(source.name, n, texts[n], (0, 0)) for n in sorted(shown))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import pandas
@@ -174,6 +174,7 @@ class Result(ABC):
 
 @dataclass(frozen=True)
 class Report(Result):
+    subject: ClassVar[str] = ""  # what was checked, if no run was
     findings: list[Finding]
     inputs: list[Input]
     notices: list[str] = field(default_factory=list)
@@ -200,6 +201,10 @@ class Report(Result):
             "notices": self.notices,
         } | ({"why": self.why.to_dict()} if self.why else {})
 
+    def summary(self, language: Literal["en", "zh"]) -> list[str]:
+        """Rows of facts, in a fixed-width font, to show above the findings."""
+        return []
+
     def to_frame(self) -> "pandas.DataFrame":
         """The findings as a table, one a row."""
         import pandas  # takes longer to import than most logs take to diagnose
@@ -211,3 +216,5 @@ class Report(Result):
 
 class FileReport(Report):
     """On a file that was checked, where nothing was run."""
+
+    subject = "file"

@@ -22,7 +22,7 @@ def refuse_overwrite(path: str, inputs: Iterable[str], language: Language) -> No
     """Standard input always counts. So do the output streams, which a new file would cut off."""
     descriptor = _own_descriptor(path)
     try:
-        target = os.stat(path if descriptor is None else descriptor)
+        target = os.stat(os.path.realpath(path) if descriptor is None else descriptor)
     except OSError:  # what does not exist cannot be overwritten
         return
     if not stat.S_ISREG(target.st_mode):

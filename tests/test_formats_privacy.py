@@ -10,7 +10,7 @@ from support import explain, run
 
 from logscope.findings import Evidence, Rank, Report
 from logscope.privacy.redaction import Redactor, redacted
-from logscope.privacy.secrets import mask, mask_lines, mask_part, masked
+from logscope.privacy.secrets import mask, mask_continued, mask_part, masked
 from logscope.render.spreadsheet import safe_cell
 
 FORMATS = ["text", "json", "markdown", "github", "junit", "html"]
@@ -110,7 +110,7 @@ def test_a_secret_is_known_apart_from_its_name():
     assert mask_part("3", "token=s3cr3tvalue on device 3") == "3"
     assert masked(["password=Tr0ub4dor", "Tr0ub4dor was refused"])[1] == "********* was refused"
     key = ["-----BEGIN PRIVATE KEY-----", KEY_ROW, "Zm9v==", "-----END PRIVATE KEY-----"]
-    assert mask_lines(key) == [key[0], "*" * 64, "******", key[3]]
+    assert masked(mask_continued(key)) == [key[0], "*" * 64, "******", key[3]]
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,14 @@ def test_an_archive_that_cannot_be_opened_is_named(tmp_path, name, magic, kind):
         assert f"archive ({kind}" in report.inputs[0].skipped
 
 
+@pytest.mark.parametrize("data", [b"", bytes(9000), b"<!DOCTYPE html><p>Sign in</p>"])
+def test_a_failed_download_is_not_read(tmp_path, data):
+    (tmp_path / "logs.zip").write_bytes(data)
+    (tmp_path / "healthy.log").write_text("hello\n")
+    assert logscope.explain(tmp_path).status == "unread"
+    assert explain(healthy_tar()[:1024] + bytes(100_000)).status == "unread"
+
+
 @pytest.mark.parametrize("padding", [0, 50_000])
 def test_a_failure_in_gbk_is_not_ok(padding):
     log = ("plain output\n" * padding + CRASH + "plain output\n" * padding).encode("gbk")
@@ -91,6 +99,8 @@ def test_a_log_copied_from_a_terminal(name, width):
     rows = [line[at : at + width] for line in lines for at in range(0, len(line) or 1, width)]
     for copied in (rows, map(str.rstrip, rows), [row.ljust(width) for row in rows]):
         assert titles("\n".join(copied)) == titles(fixture(name))
+    if width == 80:
+        assert titles("\n".join(["can anyone help? " * 9, *rows])) == titles(fixture(name))
 
 
 def test_logs_that_no_terminal_wrapped_are_seldom_taken_to_be():

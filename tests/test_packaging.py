@@ -43,10 +43,14 @@ def test_the_readmes_commands_run(readme, tmp_path):
     (tmp_path / "fixtures").symlink_to(FIXTURES)
     commands = re.findall(r"(?m)^logscope [a-z]+ .*#.*", (ROOT / readme).read_text("utf-8"))
     path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
-    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "capture_output": True}
+    options = {
+        "cwd": tmp_path,
+        "env": os.environ | {"PATH": path, "LOGSCOPE_HOST_ROOT": str(tmp_path)},
+        "capture_output": True,
+    }
     done = [subprocess.run(line, shell=True, **options) for line in commands]
-    assert [one.returncode for one in done] == [1, 1, 0, 1, 0, 1, 0, 0]
-    assert b"torch_npu" in done[3].stderr
+    assert [one.returncode for one in done] == [1, 1, 0, 0, 1, 0, 1, 0, 0]
+    assert b"torch_npu" in done[4].stderr
 
 
 def test_links_between_the_docs_lead_somewhere():

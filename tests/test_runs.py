@@ -57,6 +57,15 @@ def test_a_process_that_only_started_up_is_not_the_newest_run(root):
     assert logscope.explain().status == "failed"
 
 
+def test_neither_an_idle_process_nor_an_old_console_brings_back_last_week(root):
+    write_log(root / "debug/plog/plog", 10, "2026-01-05-10:00:00", FAULT, "ERROR")
+    write_log(root / "run/plog/plog", 11, "2026-01-12-10:00:00", "stream_id=2 is ready")
+    idle = (record("aclInit", "INFO", 5, f"2026-01-{day}-09:00:00") for day in ("05", "13"))
+    (root / "run/plog/plog-5_20260105090000000.log").write_text("".join(idle))
+    (root / "train.log").write_text("2026-01-04 10:00:00 starting\nKeyError: 'a'\n")
+    assert logscope.explain(root).status == logscope.explain().status == "ok"
+
+
 @pytest.mark.parametrize(
     "place", ["home/ascend/log/debug/plog/plog", "slog/debug/device-app-{0}/device-app"]
 )

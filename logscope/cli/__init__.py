@@ -20,6 +20,7 @@ from logscope.messages import choose_language, say
 _COMMANDS = {
     **{name: name for name in ("explain", "diff", "code", "events", "triage")},
     "run": "run.help",
+    "doctor": "host.help",
     "check": "singleop.help-check",
     "singleop": "singleop.help-singleop",
 }
@@ -65,8 +66,13 @@ def main() -> None:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # typer has no option whose value may be left out, so the file of --host passes as a path.
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["explain"]:
+        parts = (word.split("=", 1) if word.startswith("--host=") else [word] for word in arguments)
+        arguments = [word for part in parts for word in part]
     try:
-        _build_app(sys.argv[1:])(prog_name="logscope")
+        _build_app(arguments)(arguments, prog_name="logscope")
     except SystemExit as leaving:  # typer turns Ctrl-C into a status
         if (status := leaving.code) in (128 + signal.SIGINT, 128 + signal.SIGTERM):
             end_like(int(status), int(status) - 128)

@@ -123,7 +123,7 @@ def _refuse_bad_file(path: str, targets: Sequence[Target], language: Language) -
             "reports.is-a-folder" if os.path.isdir(folder) else "reports.no-folder", language
         )
         raise UsageError(say("cannot-save", language, path=path, reason=reason))
-    if os.path.exists(path):
+    if os.path.exists(os.path.realpath(path)):
         names = [os.fspath(one) for one in targets if isinstance(one, str | os.PathLike)]
         found = (entry.path for name in names for entry in list_folder(name, set()))
         refuse_overwrite(path, found, language)
@@ -152,6 +152,9 @@ def show(
             stream.flush()
             stream.buffer.write(_document(report, context, presentation))
     if path:
+        # Nothing else shows which file `cat` was given.
+        piped = [entry.bytes for entry in report.inputs if entry.file == "-" and entry.bytes]
+        inputs += [path] if os.path.isfile(path) and os.path.getsize(path) in piped else []
         with saving(path, inputs, language) as file:
             file.write(_document(report, context, presentation))
 

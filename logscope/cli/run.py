@@ -1,9 +1,11 @@
 """`logscope run`."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +15,7 @@ from logscope.cli.output import Presentation, prepare, show, show_notices
 from logscope.errors import UsageError
 from logscope.exiting import end_like
 from logscope.messages import Language, choose_language, say
+from logscope.sources import log_roots
 
 if TYPE_CHECKING:
     from logscope.running.supervisor import Outcome
@@ -81,7 +84,11 @@ def _report(
     from logscope.running.reporting import report_failure, report_success
 
     try:
-        prepare(presentation, ["-", *_files_among(outcome.command)], patterns)
+        prepare(
+            presentation,
+            ["-", *_files_among(outcome.command), *_logs_among(presentation)],
+            patterns,
+        )
     except UsageError as error:
         _tell(str(error), language)
         presentation = presentation._replace(path=None)
@@ -99,8 +106,18 @@ def _report(
 
 
 def _files_among(command: list[str]) -> list[str]:
-    values = (*command, *(word.partition("=")[2] for word in command))
-    return [value for value in values if os.path.isfile(value)]
+    words = (word for part in command for word in re.split(r"""[\s=;|&<>()"']+""", part))
+    return [
+        value
+        for value in (*command, *(word.partition("=")[2] for word in command), *words)
+        if os.path.isfile(value)
+    ]
+
+
+def _logs_among(presentation: Presentation) -> list[str]:
+    path = Path(presentation.file or "/").resolve()
+    within = path.suffix == ".log" and any(root.resolve() in path.parents for root in log_roots())
+    return [str(path)] if within else []
 
 
 @contextmanager

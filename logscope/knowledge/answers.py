@@ -58,7 +58,7 @@ class Answer:
 
 
 def component_of(code: str) -> str:
-    return _COMPONENTS.get(code[1:2], "")
+    return "MindIE" if code.startswith("MIE") else _COMPONENTS.get(code[1:2], "")
 
 
 def for_entry(entry: Code, language: Language) -> Answer:

@@ -40,5 +40,6 @@ def meaning_of(code: str, language: Language) -> str:
         events["states"].get(f"{value >> 9 & 0xFF:02X}:{value & 0x1FF:02X}"),
     )
     if part and state:
-        return ("" if which else " ").join((part[1 + which], state[which]))
+        name = part[1 + which]
+        return name + " " * name[-1].isascii() + str(state[which])
     return say("host.event-unknown", language)

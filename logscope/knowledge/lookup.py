@@ -20,7 +20,7 @@ from logscope.knowledge.toolkit import toolkit_codes
 from logscope.messages import Language, areas, say
 
 _TOKEN = re.compile(r"-?\w[\w.-]*\w|-?\w", re.ASCII)
-_MESSAGE_CODE = re.compile(r"[EW][1-9A-Z]\d{4,5}")
+_MESSAGE_CODE = re.compile(r"[EW][1-9A-Z]\d{4,5}|MIE\d\dE[\dA-F]{6}")
 _FALLBACK_IDS = ("unrecognised", "python-exception", "device-log-errors")
 _SOURCES = {"00": "acl", "07": "rt", "45": "ge-acl", "61": "aclnn"}
 
@@ -37,7 +37,9 @@ class Lookup:
         tokens = _tokens(typed)
         # Among other words, a number or a name counts only if it looks like nothing but a code.
         codelike = [
-            t for t in tokens if re.search(r"\d{5}|0[xX]|[A-Z]_[A-Z]|[A-Z]\d{4}|^[\dA-F]{8}$", t)
+            t
+            for t in tokens
+            if re.search(r"\d{5}|0[xX]|[A-Z]_[A-Z]|[A-Z]\d{4}|^[\dA-F]{8}$|^MIE", t)
         ]
         for choice in (codelike, tokens[-1:]):
             if found := [answer for token in choice for answer in self._find(token)]:

@@ -18,6 +18,7 @@ _RETURN_CODE = (
 _LONG_NUMBER = re.compile(r"[0-9]{6}")
 _SHORTEST_ALONE = 36  # any tool can say that `--a and --b are mutually exclusive`
 _TBE_CODE = r"'errCode': '(E\w{5})'"
+_MINDIE_CODE = r"MIE\d\dE[\dA-F]{6}"
 _EXCUSING = ("start", "success", "recovery", "harmless")
 _GENERIC_CODES = ("9999", "8888", "4294967295", "-1")
 # The first of these that two lines share tells whether they are about the same failure.
@@ -199,5 +200,12 @@ def _find_code(match: Match) -> None:
         if not code.endswith(_GENERIC_CODES) and (entry := catalogue().for_code(code, message)):
             match.code, match.entry = code, entry
             return
-    if not match.rule and (found := catalogue().for_message(message)):
+    if "MIE" in (text := match.event.text) and (found_code := re.search(_MINDIE_CODE, text)):
+        # MindIE reuses a code for other faults, so the line's own words come first.
+        match.code, match.entry, match.sure = (
+            found_code[0],
+            catalogue().for_code(found_code[0]),
+            False,
+        )
+    elif not match.rule and (found := catalogue().for_message(message)):
         match.code, match.entry, match.sure = found[0].code, found[0], found[2]

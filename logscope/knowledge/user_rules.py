@@ -95,7 +95,7 @@ class _Loader:
             for fault in sample_faults(entry, library):
                 raise self._error(file, entry["id"], fault)
             # Only a notice: such a file has always loaded, and the rest of its rule works.
-            faults = _unknown_names(entry, [*library.ids, *builtin_library().ids])
+            faults = _slips(entry, [*library.ids, *builtin_library().ids])
             library.notices += (str(self._error(file, entry["id"], fault)) for fault in faults)
         return library
 
@@ -108,12 +108,19 @@ def _as_replacement(entry: dict[str, Any]) -> dict[str, Any]:
     return {"refusal": ours.refusal, "fatal": ours.fatal} | entry | waits
 
 
-def _unknown_names(entry: dict[str, Any], ids: list[str]) -> Iterator[Fault]:
+def _slips(entry: dict[str, Any], ids: list[str]) -> Iterator[Fault]:
     for field in ("explained_by", "clears"):
         for name in entry.get(field, ()):
             if name not in CATEGORIES and not any(fnmatchcase(one, name) for one in ids):
                 nearest = get_close_matches(name, [*ids, *CATEGORIES], 1, 0)[0]
                 yield "no-rule", {"field": field, "name": name, "nearest": nearest}
+    facts = {*entry.get("borrows", ()), *(n for p in Rule(entry).patterns for n in p.groupindex)}
+    for field in () if "derive" in entry else ("key", "pairs", "also"):
+        names = [entry[field]] if field == "also" and field in entry else entry.get(field, ())
+        yield from (("no-fact", {"field": field, "name": n}) for n in names if n and n not in facts)
+    for language in ("en", "zh"):
+        if (text := str(entry.get(language, ""))).count("<<") > text.count(">>"):
+            yield "unclosed", {"field": language}
 
 
 def _file_faults(table: dict[str, Any]) -> Iterator[Fault]:

@@ -6,6 +6,7 @@ from logscope.parse.events import Event, Level
 from logscope.parse.prefixes import read_prefix
 
 TIME = r"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d(?:\.\d{3}\.\d{3})?"
+_LINE_STAMP = r"\n\[?(20\d\d-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)"
 HEADER_MARK = "):20"
 
 # Compiled on first use, since a console may hold no record.
@@ -49,10 +50,12 @@ def parse_record(line: Event, header: re.Match[str]) -> Event:
 
 
 def time_span(*texts: str) -> tuple[str, str]:
-    """The earliest and the latest time of the records in them."""
+    """The earliest and the latest time of the records in them, or else of their lines."""
     times = [
         time for text in texts if HEADER_MARK in text for time in re.findall(rf"\):({TIME})", text)
     ]
+    stamps = (re.findall(_LINE_STAMP, text) for text in (() if times else texts))
+    times += (f"{date}-{time}" for found in stamps for date, time in found)
     return min(times, default=""), max(times, default="")
 
 

@@ -8,7 +8,7 @@ _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
 _ERROR = re.compile(
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
     r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
-    r"|^CMake Error|^\[Errno \d+\] |^what\(\):"
+    r"|^(?:致命)?错误[:：] ?\D|^CMake Error|^\[Errno \d+\] |^what\(\):"
     r"|: can't open file '.*\[Errno "
     r"|Exiting with failure status|^(?:docker: )?Error response from daemon"
     r"|Check failed:|Assertion `.*' failed|: undefined reference to"

@@ -12,7 +12,7 @@ from logscope.privacy.secrets import mask, masked
 
 _NAME = r"[A-Za-z0-9_](?:[\w.-]{0,62}[A-Za-z0-9_])?"
 # A folder's name may be in any script.
-_OWNER = r"(?u:\w(?:[\w.@-]{0,62}\w)?)"
+_OWNER = r"(?u:(?:[A-Z]{2,15}\\(?=[a-z]))?[\w%](?:[\w.@%-]{0,62}\w)?)"
 _HOMES = r"(?:/(?:\w{1,12}[_-])?home(?:s|dirs?|[_-]?\d{1,2})?|/[Uu]sers?|[A-Z]:\\+(?:Users|用户))"
 _HOST = r"[A-Za-z](?:[A-Za-z0-9_.-]{0,120}[A-Za-z0-9])?"
 # Where other things stand too, only a name such as `node-12` is taken for a host.
@@ -32,12 +32,15 @@ _FORMS = [
         r"(?<![\w:-])(?:(?<=[a-z]{3}:)|)(?P<mac>(?:[0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}"
         r"|(?:[0-9A-Fa-f]{2}-){5}[0-9A-Fa-f]{2})(?![\w-]|:\w)",
         r"(?i)(?:mac|addr|address|ether):(?P<mac>(?:[0-9a-f]{2}:){5}[0-9a-f]{2})(?![\w:])",
-        rf"(?:(?<![\w:.])|(?<=[g-zG-Z]:))(?P<ip>(?:[0-9A-Fa-f]{{0,4}}:){{2,7}}"
+        rf"(?:(?<![\w:.])|(?<=[g-zG-Z]:)|(?<=(?i:addr))(?!:))(?P<ip>(?:[0-9A-Fa-f]{{0,4}}:){{2,7}}"
         rf"(?:{_IPV4}|[0-9A-Fa-f]{{0,4}}))(?!\w)",
         rf"(?:(?<![A-Za-z0-9.])|(?<=(?i:ip))|(?<=(?i:addr|host|peer|from))|(?<=(?i:server))"
         rf"|(?<=(?i:address))|(?<=[a-z]\.)|(?<=[a-z])(?=(?:10|172|192)\.))(?P<ip>{_IPV4})"
-        r"(?!\d|\.\d|\.?(?i:rc|alpha|beta|b\d|post|dev|spc))",
-        rf"[A-Z]:\\+Users\\+(?P<user>{_OWNER} {_OWNER})\\",
+        r"(?!\d|\.\d{1,3}(?!\d)|\.?(?i:rc|alpha|beta|b\d|post|dev|spc))",
+        rf"[/\\]Users[/\\]+(?P<user>{_OWNER} {_OWNER})[/\\]",
+        rf"(?<!\S)[-dlc](?:[-r][-w][-xsStT]){{3}}[.+]? +\d+ (?P<user>{_OWNER})",
+        rf"(?:(?i:node_?list)=|\bLinux (?=\S+ \d\.\d+\.))(?P<host>{_HOST})",
+        r"(?P<email>(?u:[\w.+-]{1,32}@[\w-]{1,63}\.(?:中国|公司|网络)))",
         rf"{_HOMES}[/\\]+(?P<user>{_OWNER})",
         rf"(?:(?<![\w/~])~(?={_OWNER}/)|/pytest-of-|/torchinductor_)(?P<user>{_OWNER})",
         rf"(?i)(?<![a-z])(?:user[ _]?name|logname|owner){_IS}(?P<user>{_OWNER})",

@@ -9,9 +9,9 @@ from logscope.findings import Evidence
 Value = TypeVar("Value")
 
 # Fields that hold logscope's own identifiers, which programs compare.
-_FIXED = frozenset(
-    {"id", "severity", "category", "confidence", "state", "status", "codes", "feature"}
-)
+_IDENTIFIERS = {"id", "severity", "category", "confidence", "state", "status", "codes", "feature"}
+# A version such as 24.1.0.3 would pass for an address.
+_FIXED = _IDENTIFIERS | {"driver", "firmware", "cann", "nnal", "operators_version", "packages"}
 
 
 class Edit(NamedTuple):

@@ -14,7 +14,7 @@ _ISSUED = {
     "hf_|gh[pousr]_|npm_|gsk_|r8_|api_org_|dop_v1_|[sr]k_live_|sk_test_": r"[A-Za-z0-9]{20,}",
     "github_pat_|dckr_pat_|wandb_v1_|AIza|ya29\\.|hvs\\.|nvapi-|GOCSPX-": r"[\w-]{20,}",
     "sk-|glpat-|glrt-|gldt-|glcbt-|xox[abprs]-|xapp-|xai-|pypi-": (
-        r"(?=[\w-]{0,80}?[A-Za-z0-9]{10})(?=[\w-]{0,80}?[A-Z\d])[\w-]{20,}"
+        r"(?=[\w-]{0,80}?[A-Za-z][A-Za-z0-9]{9})(?=[\w-]{0,80}?[A-Z\d])[\w-]{20,}"
     ),
     "A[KS]IA|LTAI|AKID|HPUA": r"(?:[A-Z\d]{16}|[A-Za-z\d]{12,32}(?<![a-z]{5}))\b",
     "ms-": r"[0-9a-f]{8}-[0-9a-f-]{27}",
@@ -26,10 +26,20 @@ _FORMS: dict[tuple[str, ...], str] = {
     ("sshpass", "mysql", "mariadb"): (
         rf"(?:sshpass{_GAP}-p{_GAP}?|(?:mysql\w*|mariadb)\b{_OTHERS}-p(?![ \"'],?\s)){_ARGUMENT}"
     ),
-    ("login", "mongo", "ipmitool", "redis-cli", "zip"): (
-        rf"(?:(?:(?:docker|podman|nerdctl|registry|oc){_GAP}login|mongo\w*){_OTHERS}-p"
+    ("login", "mongo", "twine", "ipmitool", "redis-cli", "zip"): (
+        rf"(?:(?:(?:docker|podman|nerdctl|registry|oc){_GAP}login|mongo\w*|twine){_OTHERS}-p"
         rf"|(?:ipmitool|\bunzip|(?<![\w.])zip){_OTHERS}-P|redis-cli{_OTHERS}-a){_GAP}{_ARGUMENT}"
     ),
+    ("login(", ".connect("): (
+        r"""(?:login|\.connect)\([^()]{0,200}?(?<![\w=])(?:key=)?["']((?=[^"']*\d)(?=[^"']*[A-Za-z])"""
+        r"""[^"'./:]{8,})["']\)"""
+    ),
+    ("mc alias", "mc config"): r"mc (?:alias set|config host add)(?: \S+){3} (\S+)",
+    ("lftp", "smbclient", "chpasswd", "pass:"): (
+        r"""(?:lftp|smbclient)[^|;&]{0,200}? -[uU] ?[^\s,%]+[,%](\S+)|-pass(?:in|out)? pass:(\S+)"""
+        r"""|echo ["']?\w+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd"""
+    ),
+    ("proxy",): r"""(?i:proxy)["']?[=: ]+["']?[\w.-]+:(?!//)([^\s"']{1,200})@(?=\w)""",
     ("wandb", "swanlab"): rf"(?:wandb|swanlab){_GAP}login(?:{_GAP}-[\w-]+)*{_GAP}([\w-]{{16,}})",
     ("obsutil", "ossutil"): rf"util\w*{_GAP}config{_OTHERS}-i[ =](\w+){_OTHERS}-k[ =]{_ARGUMENT}",
     ("-stdin", "sudo -s"): (
@@ -39,10 +49,10 @@ _FORMS: dict[tuple[str, ...], str] = {
     ("auth(", "auth=(", "auth': ("): r"""[Aa]uth(?:=|': )?\(["'][^"']*["'], ?["']([^"']+)""",
     ("authorization",): (
         rf"(?i)authorization(?:{_TIED}value)?{_TIED}(?:(?:basic|bearer|token|negotiate|apikey) +"
-        r"([\w.~+/=-]{4,})|(?:(?:aws|obs|oss) )?((?=[a-z_.-]*[\d+/=])[\w.~+/=:-]{16,}))"
+        r"([\w.~+/=-]{4,})|(?:(?:aws|obs|oss) )?((?=[a-z_.-]*[\d+/=:])[\w.~+/=:-]{16,}))"
     ),
     ("bearer",): r"(?i:bearer)(?: +|%20)((?![A-Za-z][a-z]*\b)[\w.~+/=-]{6,})",
-    ("cookie",): rf"""(?i)cookie{_TIED}[\w.-]+=([^"'`\n]+)""",
+    ("cookie", " -b "): rf"""(?i)(?:cookie{_TIED}|curl{_OTHERS}-b ["'])[\w.-]+=([^"'`\n]+)""",
     # A password may hold `/` or `@`, so a port and a path are ruled out instead.
     ("://",): (
         r"""://(?:[^/\s:"']{0,200}:(?!\d{1,5}[/?,"'])((?:(?!://)[^\s"']){1,500})"""

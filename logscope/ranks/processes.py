@@ -15,7 +15,10 @@ Seat = tuple[str, int, int]  # communicator, rank and size
 
 
 # Merely importing a framework, or asking a tool for help, logs the first kind and not the second.
-_START_UP = r"(?i)atrace|profiling|init|regist|struct|version|visible|level|dlopen|loadso|librar"
+_START_UP = (
+    r"(?i)atrace|profiling|init|regist|struct|version|visible|count|socname"
+    r"|level|dlopen|loadso|librar"
+)
 _WORK = (
     r"(?i)dev(?:ice)?_? ?(?:id)?[ =:\[]{1,3}\d|(?:set|open|reset) ?device|tsdopen|graph"
     r"|stream|model|\.om\b|\.onnx|kernel_?name|task_?id|rank|aclmdl|aclnn|aclop"

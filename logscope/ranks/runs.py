@@ -1,5 +1,6 @@
 """Group processes into runs, and choose among them. CANN never cleans up after a process."""
 
+from bisect import bisect_right
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -61,13 +62,18 @@ class Choice(NamedTuple):
 
 def split_runs(processes: list[Process], loose: list[Span]) -> list[Run]:
     """Newest first. Processes belong together if they overlap in time or share a communicator."""
-    runs: list[Run] = []
-    for process in sorted((p for p in processes if p.first), key=lambda p: p.alive_from):
-        if not runs or process.alive_from > seconds(runs[-1].last) + SLACK_SECONDS:
-            runs.append(Run())
-        runs[-1].processes.append(process)
-        runs[-1].add(process.files, process.first, process.last)
-    runs = _join(runs)
+    timed = sorted((one for one in processes if one.first), key=lambda one: one.alive_from)
+    runs = _overlapping([one for one in timed if one.worked])
+    # A process that only started up belongs to a run beside it, but ties no two together.
+    starts, apart = [seconds(run.first) - SLACK_SECONDS for run in runs], []
+    for idle in (one for one in timed if not one.worked):
+        at = bisect_right(starts, seconds(idle.last)) - 1
+        if at >= 0 and idle.alive_from <= seconds(runs[at].last) + SLACK_SECONDS:
+            runs[at].processes.append(idle)
+            runs[at].files.update(idle.files)
+        else:
+            apart.append(idle)
+    runs = _join(sorted(runs + _overlapping(apart), key=lambda run: run.first))
     runs.sort(key=lambda run: run.last, reverse=True)
     for span in loose if runs else ():
         if span.last and seconds(span.last) + _STRAY_SECONDS < seconds(runs[0].first):
@@ -76,6 +82,16 @@ def split_runs(processes: list[Process], loose: list[Span]) -> list[Run]:
                 runs.append(run := Run())
             run.add([span.file], span.first, span.last)
     return sorted(runs, key=lambda run: run.last, reverse=True)
+
+
+def _overlapping(processes: list[Process]) -> list[Run]:
+    runs: list[Run] = []
+    for process in processes:
+        if not runs or process.alive_from > seconds(runs[-1].last) + SLACK_SECONDS:
+            runs.append(Run())
+        runs[-1].processes.append(process)
+        runs[-1].add(process.files, process.first, process.last)
+    return runs
 
 
 def _join(runs: list[Run]) -> list[Run]:

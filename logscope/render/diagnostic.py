@@ -23,7 +23,9 @@ class Diagnostic:
         """The findings and the verdict. Only the first few are in full, to fit a screen."""
         findings = report.findings
         in_full = len(findings) if self._verbose else min(len(report.errors or findings), _IN_FULL)
-        rows = [row for finding in findings[:in_full] for row in (*self.in_full(finding), [])]
+        rows: list[Row] = [[(printable(text), "")] for text in report.summary(self._language)]
+        rows += [[]] if rows else []
+        rows += [row for finding in findings[:in_full] for row in (*self.in_full(finding), [])]
         for finding in findings[in_full : in_full + _IN_BRIEF]:
             rows += self._headline(finding, 2)
             if finding.scope:

@@ -29,6 +29,8 @@ def to_markdown(report: Report, language: Language, verbose: bool) -> str:
 
 def _blocks(report: Report, language: Language, verbose: bool) -> Iterator[str]:
     yield f"## logscope{say('reports.colon', language)}{_prose(verdict(report, language))}"
+    if summary := report.summary(language):
+        yield _fenced([[(printable(text), "")] for text in summary])
     findings = report.findings
     in_full = len(findings) if verbose else min(len(report.errors or findings), _IN_FULL)
     for finding in findings[:in_full]:

@@ -2,7 +2,7 @@
 
 import re
 
-from logscope.findings import FileReport, Finding, Location, Report
+from logscope.findings import Finding, Location, Report
 from logscope.messages import Language, say
 
 _CODES_SHOWN = 4
@@ -42,8 +42,8 @@ def verdict(report: Report, language: Language) -> str:
     counts += [say("n-warnings", language, n=warnings)] if warnings else []
     read = sum(bool(entry.bytes) for entry in report.inputs)
     phrase: str = report.status
-    if isinstance(report, FileReport):
-        phrase = f"file-{phrase}"
+    if report.subject:
+        phrase = f"{report.subject}-{phrase}"
     elif errors and errors[0].confidence == "low":
         phrase = "failed-unknown"
     elif not read and phrase == "unread":

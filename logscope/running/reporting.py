@@ -1,8 +1,11 @@
 """The report on a command that has ended."""
 
+import os
+import re
 from dataclasses import replace
 
 from logscope.findings import Input, Report, Status
+from logscope.host.consulting import calls_for_host, with_host
 from logscope.messages import Language, say
 from logscope.pipeline import Pipeline
 from logscope.ranks.runs import Choice
@@ -12,6 +15,11 @@ from logscope.running.ending import signal_name, with_ending
 from logscope.running.ownlogs import own_logs
 from logscope.running.supervisor import Outcome
 from logscope.running.watching import ConsoleReader
+
+_RUN_ELSEWHERE = {
+    *("ssh", "pdsh", "srun", "sbatch", "mpirun", "kubectl", "ray"),
+    *("docker", "podman", "nerdctl", "singularity", "apptainer"),
+}
 
 
 class Succeeded(Report):
@@ -41,12 +49,24 @@ def report_failure(outcome: Outcome, reader: ConsoleReader, language: Language) 
         notices += [notice for notice in found.notices if notice != say("no-text", language)]
         report = replace(found, inputs=[*report.inputs, *found.inputs], notices=[])
         report = with_atc_sources(report, outcome.command, language)
+        report = _with_this_machine(report, outcome.command, language)
     except Exception as error:
         outcome.own_errors.append(error)
     notices += [say("crash", language, reason=repr(error)) for error in outcome.own_errors]
     quoted = last_lines(outcome.console, reader.encoding)
     findings = with_ending(report.findings, outcome, quoted, language)
     return replace(report, findings=findings, notices=[*notices, *report.notices])
+
+
+def _with_this_machine(report: Report, command: list[str], language: Language) -> Report:
+    programs = {os.path.basename(word) for part in command for word in part.split()}
+    if not calls_for_host(report) or programs & _RUN_ELSEWHERE:
+        return report
+    from logscope.host.examining import examine_this_machine
+
+    is_python = re.fullmatch(r"python[\d.]*", os.path.basename(command[0]))
+    examined = examine_this_machine(language, command[0] if is_python else None)
+    return with_host(report, examined, language)
 
 
 def _about(outcome: Outcome, logs: int, language: Language) -> list[str]:

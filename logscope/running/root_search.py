@@ -4,16 +4,16 @@ import heapq
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 _MOST_ENTRIES, _MOST_IN_A_FOLDER = 20_000, 1000
 
 
-def search_roots(command: list[str], folders: Iterable[str]) -> set[str]:
+def search_roots(command: list[str], folders: Collection[str]) -> set[str]:
     """Near where it ran and the paths that it was given, the latest changed folders first."""
     named = re.findall(r"""(?:/[^\s"'/:;,=()]+)+""", " ".join(command[1:]))
-    starts = {*folders, *named, os.path.expanduser("~")}
+    starts = {*folders, *(f"{folder}/.." for folder in folders), *named, os.path.expanduser("~")}
     with suppress(OSError):
         starts.add(tempfile.gettempdir())
     waiting = [(-float("inf"), os.path.realpath(start)) for start in sorted(starts)]
@@ -26,7 +26,8 @@ def search_roots(command: list[str], folders: Iterable[str]) -> set[str]:
         with suppress(OSError), os.scandir(folder) as children:
             for _, child in zip(range(_MOST_IN_A_FOLDER), children, strict=False):
                 entries += 1
-                if child.is_dir(follow_symlinks=False) and child.path not in seen:
-                    seen.add(child.path)
-                    heapq.heappush(waiting, (-child.stat().st_mtime, child.path))
+                path = os.path.realpath(child) if child.is_symlink() else child.path
+                if child.is_dir() and path not in seen:
+                    seen.add(path)
+                    heapq.heappush(waiting, (-child.stat().st_mtime, path))
     return roots

@@ -8,6 +8,7 @@ import stringzilla
 _COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
 _ENTITY = rb"&(?:amp;)*(quot|apos|lt|gt|amp|nbsp|#\d{1,6}|#[xX][0-9a-fA-F]{1,5});"
 _LINE_BREAK = rb"<br ?/?>"
+_TAG = rb'</?(?:p|div|pre|code|span|li)(?: [a-z]+="[^"<>\n]*")*>'
 _NO_BREAK_SPACE = "\xa0".encode()
 
 
@@ -18,10 +19,10 @@ def cleaned(data: bytes, only_records: bool = False) -> bytes:
         data = re.sub(_COLOUR, b"", data)
     if only_records:
         return data
+    if b"<" in data:
+        data = re.sub(_TAG, b"", re.sub(_LINE_BREAK, b"\r", data))
     if b"&" in data:
         data = re.sub(_ENTITY, _character, data)
-    if b"<" in data and stringzilla.contains(data, b"<br"):
-        data = re.sub(_LINE_BREAK, b"\r", data)
     return data.replace(_NO_BREAK_SPACE, b" ") if b"\xc2" in data else data
 
 

@@ -11,7 +11,8 @@ from logscope.scan.cleaning import cleaned
 _NARROWEST, _WIDEST = 50, 320
 _USUAL_WIDTHS = {80: 2, 120: 1, 100: 1, 132: 1, 160: 1, 200: 1}  # how much of a sign each is
 _SAMPLE_BYTES = 1 << 16
-_ENOUGH_SIGNS, _LONG_WORD, _MOST_TRIED = 4, 16, 8
+_ENOUGH_SIGNS, _SURE_SIGNS = 4, 7
+_LONG_WORD, _MOST_TRIED, _MOST_WIDER = 16, 8, 5
 # Programs pad these to the terminal's width themselves. JSON framing keeps them alike.
 _PADDED = r"(?:[=_*!+#~─━-]{2}|[|│]|-\+|%\]|/s\]|/it\]|\"\})$"
 _LINE_START = (
@@ -38,12 +39,19 @@ def _rows(data: bytes) -> list[str]:
 
 def _wrapped_at(sample: bytes, known: str) -> int:
     """The width that no row exceeds and that unlike rows just fill; 0 if there is none."""
-    if max(map(len, sample.split(b"\n"))) > 3 * _WIDEST:
+    if sum(len(row) > 3 * _WIDEST for row in sample.split(b"\n")) > _MOST_WIDER:
         return 0
     rows = _rows(sample)
-    width = max(cell_len(row.rstrip()) for row in rows)
-    if not _NARROWEST <= width <= _WIDEST:
-        return 0
+    widths = sorted((cell_len(row.rstrip()) for row in rows), reverse=True)
+    # What someone typed around the paste may be wider.
+    tried = (
+        one for one in dict.fromkeys(widths[: _MOST_WIDER + 1]) if _NARROWEST <= one <= _WIDEST
+    )
+    needed = {widths[0]: _ENOUGH_SIGNS}
+    return next((w for w in tried if _signs(rows, w, known) >= needed.get(w, _SURE_SIGNS)), 0)
+
+
+def _signs(rows: list[str], width: int, known: str) -> int:
     breaks = [
         (row.rstrip(), below)
         for row, below in pairwise(rows)
@@ -60,7 +68,7 @@ def _wrapped_at(sample: bytes, known: str) -> int:
         for row, below in pairwise(rows)
         if len(row) > width - _LONG_WORD and _goes_on(row, below)
     )
-    return width if signs >= _ENOUGH_SIGNS and 2 * between_words <= len(breaks) else 0
+    return signs if 2 * between_words <= len(breaks) else 0
 
 
 def _goes_on(row: str, below: str) -> bool:

@@ -19,7 +19,8 @@ from logscope.sources.text import as_utf8, check_encoding, is_binary, is_not_utf
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
 _HEAD_BYTES = 8192
-_LOG_NAME = r"(?i)\.(?:log(?:\.\d+)?|txt|err)$|(?:nohup|slurm-[\d_]+)\.out$"
+_NO_DOWNLOAD = rb"(?i)\0*$|\s*<(?:!doctype html|html)"
+_LOG_NAME = r"(?i)(?:\blog(?:\.\d+)?|\.txt|\.err)$|(?:nohup|slurm-[\d_]+)\.out$"
 
 Target = str | os.PathLike[str] | IO[bytes]
 
@@ -78,6 +79,7 @@ class Opener:
         named: bool,
         seekable: IO[bytes] | None = None,
         depth: int = 0,
+        unpacked: bool = False,
     ) -> Iterator[Source]:
         head, chunks = peek(chunks, _HEAD_BYTES)
         if depth > MOST_LAYERS:
@@ -89,7 +91,7 @@ class Opener:
                 self._budget.fail(record, error)
                 return
             yield from self._unpack(
-                record, self._budget.expand(file, record), named, depth=depth + 1
+                record, self._budget.expand(file, record), named, depth=depth + 1, unpacked=True
             )
         elif packing.is_tar(head):
             yield from self._open_members(record, packing.tar_members(chunks), depth)
@@ -97,7 +99,7 @@ class Opener:
             if whole := seekable or self._buffer(record, chunks):
                 yield from self._open_members(record, packing.zip_members(whole), depth, whole)
         else:
-            yield from self._open_text(record, head, chunks, named)
+            yield from self._open_text(record, head, chunks, named, unpacked)
 
     def _open_members(
         self,
@@ -138,16 +140,18 @@ class Opener:
         return whole
 
     def _open_text(
-        self, record: Input, head: bytes, chunks: Chunks, named: bool
+        self, record: Input, head: bytes, chunks: Chunks, named: bool, unpacked: bool
     ) -> Iterator[Source]:
         if is_not_utf16(head, self._encoding):
             self._budget.skip(record, "not-utf16", unread=True)
             return
-        raw = head
+        kind = packing.unopenable_kind(head, "" if unpacked else record.file)
         head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
-        if len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
+        if kind and re.match(_NO_DOWNLOAD, head):
+            self._budget.skip(record, "not-an-archive", unread=True, kind=kind)
+        elif len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
             self._budget.skip(record, "empty")
-        elif is_binary(head) and (kind := packing.unopenable_kind(raw, record.file)):
+        elif kind and is_binary(head):
             self._budget.skip(record, "unopenable", unread=True, kind=kind)
         elif is_binary(head):
             meant_as_log = named or bool(re.search(_LOG_NAME, record.file))

@@ -34,6 +34,7 @@ _UNOPENABLE = {
 }
 # A later volume, or a damaged archive, has only its name to show what it is.
 _UNOPENABLE_NAMES = r"(?i)\.(?:7z|rar|zip|tar|t?gz|xz|bz2|zst|br|lz4|z\d\d)(?:\.\w{1,8})?$"
+_MOST_PADDING = 1 << 16
 
 Member = tuple[str, Callable[[], Any]]
 
@@ -83,7 +84,9 @@ def tar_members(chunks: Chunks) -> Iterator[Member]:
     while file.read(1 << 16):
         pass
     # tarfile takes a cut or a damaged header for the archive's end, which is a block of zeros.
-    if filled > end or size < end + -end % tarfile.BLOCKSIZE + tarfile.BLOCKSIZE:
+    # Far more zeros than that are the unwritten part of a download.
+    zeros = size - end - -end % tarfile.BLOCKSIZE
+    if filled > end or not tarfile.BLOCKSIZE <= zeros <= _MOST_PADDING:
         raise EOFError("unexpected end of data")
 
 

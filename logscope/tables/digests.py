@@ -7,7 +7,7 @@ from typing import Any
 from logscope.diagnosis import Diagnosis
 from logscope.findings import Input
 from logscope.messages import Language
-from logscope.privacy.secrets import mask, mask_lines
+from logscope.privacy.secrets import mask, mask_continued, masked
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
 from logscope.sources.digest import Stored, digest_rows
@@ -29,7 +29,7 @@ def make_digest(
             for number, (text, repeats) in sorted(reading.kept[file].items())
             if "[ERROR]" in text or not any(mark in text for mark in unneeded)
         ]
-        texts = mask_lines([text for _, text, _ in kept])
+        texts = masked(mask_continued([text for _, text, _ in kept]))
         lines = [(number, text, n) for (number, _, n), text in zip(kept, texts, strict=True)]
         return Stored(file in reading.named, span.size, span.first, span.last, lines)
 

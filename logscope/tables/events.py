@@ -11,7 +11,7 @@ from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
 from logscope.parse.filenames import read_name
 from logscope.parse.times import iso
-from logscope.privacy.secrets import mask_below
+from logscope.privacy.secrets import Masker, mask
 from logscope.reading.sources import scanner_for
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
@@ -128,9 +128,10 @@ def _level(event: Event, match: Match | None) -> str:
 
 def hidden(rows: Iterable[Row], hide: Callable[[str], str]) -> Iterator[Row]:
     hide_name = lru_cache(hide)
-    above = ""
+    masker = Masker()
     for row in rows:
-        message, above = hide(mask_below(row.message, above)), row.message
+        message = masker(row.message)
+        message = message if hide is mask else hide(message)
         yield row._replace(file=hide_name(row.file), stream=hide_name(row.stream), message=message)
 
 
