@@ -1,6 +1,8 @@
 """The replay of ACL's matching, through `logscope.diff` and `explain`."""
 
+import itertools
 import json
+import random
 import textwrap
 
 import pytest
@@ -275,6 +277,42 @@ def test_a_constant_that_visibly_differs_is_not_said_to_agree():
     log.load(one(const=[1])).call(one(const=[2])).refuse()
     assert "agrees" not in explain(str(log)).errors[0].cause
     assert "agrees" in explain(str(refused(one(const=[]), one(const=[])))).errors[0].cause
+
+
+def test_a_call_pasted_below_its_refusal():
+    model = f"Register model. OpModelDef = {definition(op())}"
+    call = f"ExecuteAsync::aclOp = {op(inputs=[tensor(0)])}"
+    refusal = "MatchOpModel opName = Add fail from static map or dynamic map"
+    for lines in itertools.permutations((model, call, refusal)):
+        assert verdict("\n\n".join(lines)) == ["input[0] DataType"], lines
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cutting_off_the_start_makes_no_new_certain_difference(seed):
+    rng, log = random.Random(seed), Log()
+    log.say("start to execute aclopSetModelDir")
+    for n in range(5):
+        log.load(op(inputs=[tensor(rng.randrange(3), (rng.randint(2, 4), n))]), f"ops/{n}.om")
+    log.say("start to execute aclopExecuteV2")
+    log.call(op(inputs=[tensor(3, (3, 0))]))
+    log.refuse()
+    lines = str(log).splitlines(keepends=True)
+
+    def certain(start):
+        failures = diff("".join(lines[start:])).failures
+        return {one for failure in failures for one in failure.differences if one.certain}
+
+    assert certain(0)
+    for start in range(1, len(lines)):
+        assert certain(start) <= certain(0)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "advice"), [(27, "to bfloat16,"), (13, "compile one for STRING")]
+)
+def test_advice_spells_a_dtype_as_a_description_does(dtype, advice):
+    [failure] = diff(refused(op(), op(inputs=[tensor(dtype)]))).failures
+    assert advice in failure.fixes[1]
 
 
 def test_wrapping_at_spaces_changes_no_attr():

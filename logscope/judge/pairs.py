@@ -32,6 +32,8 @@ class Pairs:
         for changes in self._changes.values():
             times = {match: moment_in(match.event.text) for match, _ in changes}
             if all(times.values()):
+                if times[changes[0][0]] > times[changes[-1][0]]:
+                    changes.reverse()  # newest first, also within one second
                 changes.sort(key=lambda change: times[change[0]])
             open_faults: list[Candidate] = []
             for match, scope in changes:

@@ -1,5 +1,8 @@
 """The checks that hold for any converter: weights, input shapes, structure and inference."""
 
+import re
+from copy import deepcopy
+from dataclasses import replace
 from typing import NamedTuple
 
 from onnx import ModelProto
@@ -28,6 +31,22 @@ def analyse(
     model = Model(proto)
     externals = lighten(model)
     check_weights(externals, faults)
+    untouched = deepcopy(proto) if re.search("-1|~", input_shape or "") else None
+    shapes = _check_graph(model, input_shape, faults, fold)
+    # An open size hides the nodes that have the old one built in, so another size is tried.
+    sound = all(finding.severity != "error" for finding in faults.findings)
+    if untouched is not None and sound and (option := shapes.trial()):
+        _check_graph(Model(untouched), option, trial := Faults(faults.path, faults.language), True)
+        note = faults.say("tried", option=option)
+        faults.findings += (
+            replace(finding, notes=[note, *finding.notes])
+            for finding in trial.findings
+            if (finding.severity, finding.category) == ("error", "shape")
+        )
+    return Analysis(model, shapes, externals)
+
+
+def _check_graph(model: Model, input_shape: str | None, faults: Faults, fold: bool) -> InputShapes:
     shapes = apply_input_shapes(model, input_shape, faults)
     broken = check_structure(model, faults)
     inference = infer(model, broken, shapes.resized)
@@ -35,7 +54,7 @@ def analyse(
         failed = {*broken, *inference.shape_faults, *inference.dtype_faults}
         inference.shape_faults.update(propagate_shapes(model, failed))
     check_shapes(model, inference, shapes.resized, faults)
-    return Analysis(model, shapes, externals)
+    return shapes
 
 
 def open_model(faults: Faults, input_shape: str | None) -> Analysis:

@@ -14,6 +14,7 @@ from logscope.onnx.kernels import check_kernels
 from logscope.onnx.names import check_names
 from logscope.onnx.options import ModelOptions
 from logscope.onnx.parsers import check_parsers
+from logscope.onnx.plugins import check_plugins
 from logscope.onnx.reading import UnreadableModel, WrongSize, read_model
 from logscope.onnx.report import ModelReport
 from logscope.onnx.toolkit import Toolkit
@@ -55,7 +56,9 @@ def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Fault
     if options.march:
         placements = horizon.check_horizon(analysis.model, options.march, faults)
         compiler = horizon.march_limits(options.march, faults.language)["compiler"]
-        commands += filter(None, [horizon_command(faults.path, options.march, compiler)])
+        commands += filter(
+            None, [horizon_command(faults.path, analysis.shapes, options.march, compiler)]
+        )
     findings = sorted(faults.findings, key=lambda finding: finding.severity != "error")
     return ModelReport(findings, [file], faults.notices, placements=placements, commands=commands)
 
@@ -68,6 +71,7 @@ def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) ->
             faults.add(f"onnx-no-{side}", codes=["E16001"])
     check_names(model, faults)
     check_parsers(model, faults)
+    check_plugins(model, faults)
     check_inputs(model, analysis.shapes, faults)
     toolkit = Toolkit.find(options.cann) if options.cann else None
     if options.cann and not toolkit:
@@ -81,4 +85,10 @@ def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) ->
         faults.notice("kernels-need-soc")
     elif soc and not options.cann:
         faults.notice("kernels-need-toolkit")
-    return atc_command(faults.path, model, analysis.shapes, soc if family else None)
+    shapes = analysis.shapes
+    errors = [finding for finding in faults.findings if finding.severity == "error"]
+    if shapes.resized and any(finding.category == "shape" for finding in errors):
+        shapes = shapes.without(shapes.given)  # the model's own sizes are built into it
+    elif family and chips.refuses_ranges(family):
+        shapes = shapes.without(name for name in shapes.given if shapes.is_open(name))
+    return atc_command(faults.path, shapes, soc if family else None)

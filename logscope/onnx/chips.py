@@ -42,6 +42,11 @@ def _bare(name: str) -> str:
     return re.sub(r"^ascend|\s", "", name.lower())
 
 
+def refuses_ranges(family: str | None) -> bool:
+    return family == _WITHOUT_RANGES
+
+
 def check_ranges(soc: str, family: str | None, shapes: InputShapes, faults: Faults) -> None:
-    if family == _WITHOUT_RANGES and shapes.has_range:
+    """With no list of sizes beside it, -1 is a range too."""
+    if refuses_ranges(family) and shapes.is_dynamic:
         faults.add("onnx-input-range-refused", soc=soc)

@@ -3,12 +3,11 @@
 import shlex
 from pathlib import Path
 
-from logscope.onnx.graph import Model
-from logscope.onnx.inputs import InputShapes, declared_shapes, suggested_entry
+from logscope.onnx.inputs import InputShapes, suggested_entry
 
 
-def atc_command(path: str, model: Model, shapes: InputShapes, soc: str | None) -> str:
-    entries = (suggested_entry(*each, shapes) for each in declared_shapes(model).items())
+def atc_command(path: str, shapes: InputShapes, soc: str | None) -> str:
+    entries = (suggested_entry(*each, shapes) for each in shapes.declared.items())
     options = {
         "model": path,
         "framework": "5",
@@ -20,8 +19,9 @@ def atc_command(path: str, model: Model, shapes: InputShapes, soc: str | None) -
     return " ".join(["atc", *words])
 
 
-def horizon_command(path: str, march: str, compiler: str) -> str | None:
-    """The toolchain's own check."""
-    if compiler != "hb_compile":
+def horizon_command(path: str, shapes: InputShapes, march: str, compiler: str) -> str | None:
+    """The toolchain's own check. This form takes the shapes in the model, which must be fixed."""
+    dims = (dim for shape in shapes.declared.values() for dim in shape or ())
+    if compiler != "hb_compile" or not all(isinstance(dim, int) and dim for dim in dims):
         return None
     return shlex.join([compiler, "-m", path, "--march", march])

@@ -1,6 +1,7 @@
 """Read `--input_shape` as ATC does, and hold it against the model's inputs."""
 
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -16,15 +17,36 @@ _FULL_WIDTH = re.compile("[：，；～]")
 class InputShapes(NamedTuple):
     given: dict[str, list[str]]  # the entries that ATC would take, each dim as written
     resized: bool  # whether one contradicts what the model declares
-    refused: bool = False
+    refused: bool
+    declared: dict[str, Shape | None]  # in the file
 
     @property
     def is_dynamic(self) -> bool:
-        return any(not dim.isdecimal() for dims in self.given.values() for dim in dims)
+        return any(map(self.is_open, self.given))
 
-    @property
-    def has_range(self) -> bool:
-        return any("~" in dim for dims in self.given.values() for dim in dims)
+    def is_open(self, name: str) -> bool:
+        return not all(dim.isdecimal() for dim in self.given[name])
+
+    def without(self, names: Iterable[str]) -> "InputShapes":
+        left_out = set(names)
+        return self._replace(given={n: d for n, d in self.given.items() if n not in left_out})
+
+    def trial(self) -> str | None:
+        """An option with another size for each fixed one that is opened, if any is."""
+        entries, opened = [], False
+        for name, dims in self.given.items():
+            old = self.declared[name] or (OPEN,) * len(dims)
+            sizes = [_other_size(*pair) for pair in zip(old, dims, strict=False)]
+            opened |= sizes != dims
+            entries.append(f"{name}:{','.join(sizes)}")
+        return ";".join(entries) if opened else None
+
+
+def _other_size(was: int | str, now: str) -> str:
+    if now.isdecimal() or not (isinstance(was, int) and was):
+        return now
+    ends = (end for end in now.split("~")[::-1] if end not in ("-1", str(was)))
+    return next(ends, str(2 * was) if "-1" in now else now)
 
 
 def declared_shapes(model: Model) -> dict[str, Shape | None]:
@@ -65,7 +87,7 @@ def apply_input_shapes(model: Model, option: str | None, faults: Faults) -> Inpu
                 resized |= _reshape(model, name, shape, given[name], faults)
             continue
         refused = True
-    return InputShapes(given, resized, refused)
+    return InputShapes(given, resized, refused, declared)
 
 
 def _syntax_problem(named: bool, dims: list[str], faults: Faults) -> str | None:

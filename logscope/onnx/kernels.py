@@ -14,6 +14,7 @@ from logscope.onnx.parsers import parser_for
 from logscope.onnx.toolkit import Kernel, Toolkit, UnreadableTable
 
 _VARIANTS = ("D", "V2", "V2D")  # what graph passes turn an op into, with other inputs
+_FUSED = {"StridedSliceV2": "StridedSlice"}  # even where the op has a kernel of its own
 _DATA_INPUTS = ("x", "x1")
 
 Dtypes = tuple[str | None, ...]
@@ -42,6 +43,9 @@ def check_kernels(model: Model, toolkit: Toolkit, soc: str, family: str, faults:
         parser = parser_for(model, kind)
         nodes = [node for node in model.nodes_of(kind) if node not in folded]
         if not parser or not parser.becomes or not nodes:
+            continue
+        fused = _FUSED.get(str(parser.becomes))
+        if fused and any(fused + variant in kernels for variant in ("", *_VARIANTS)):
             continue
         direct = isinstance(parser.becomes, str)
         ops = [parser.becomes] if isinstance(parser.becomes, str) else parser.becomes

@@ -23,7 +23,7 @@ class _Wrong(NamedTuple):
 
 
 def check_shapes(model: Model, inference: Inference, resized: bool, faults: Faults) -> None:
-    notes = [faults.say("resized")] if resized else []
+    notes, first = [faults.say("resized")] if resized else [], len(faults.findings)
     missed = {
         "onnx-reshape-count": list(_reshapes(model)),
         "onnx-conv-channels": list(_convolutions(model)),
@@ -51,8 +51,15 @@ def check_shapes(model: Model, inference: Inference, resized: bool, faults: Faul
         if wrong := [each for each in found if each.node not in avoidable]:
             nodes, sure = [each.node for each in wrong], _sureness(wrong[0].node)
             faults.add(rule, nodes, confidence=sure, drawn=True, notes=notes, **wrong[0].facts)
+    # A fault comes before those that may follow from it, further down the graph.
+    places = {node.name: _outermost(node).at for node in (*failing, *inference.dtype_faults)}
+    faults.findings[first:] = sorted(faults.findings[first:], key=lambda f: places[f.facts["node"]])
     if inference.stale:
         faults.add("onnx-annotations-stale", reason=inference.stale)
+
+
+def _outermost(node: Node) -> Node:
+    return _outermost(node.scope.parent) if node.scope.parent else node
 
 
 def _in_chosen_branches(model: Model, nodes: list[Node]) -> dict[Node, None]:

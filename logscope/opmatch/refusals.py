@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from logscope.opmatch.passages import Entry, Passage, own_lines_before, read_passage
+from logscope.opmatch.passages import Entry, Passage, own_lines_before, read_entry, read_passage
 from logscope.scan.watch import Place
 
 FINAL = re.compile(r"fail from static map|failed to match model")
@@ -18,7 +18,7 @@ _BOUNDARY = re.compile(
 _HINT = re.compile(r"Match op \w+ failed|type mismatch, |needs to check value|hashMap_ is empty")
 _HIT = re.compile(r"model (?:with const memory )?success\w*\. opType = [^,]*, opModel = (.*\S)")
 _MOST_HINTS = 64
-_LINES_SAMPLED = 200
+_LINES_SAMPLED, _LINES_OF_A_CALL = 200, 24
 
 
 class Refusal:
@@ -30,6 +30,7 @@ class Refusal:
         self.hints = hints  # in the log's order
         self.count = 1
         self.by_handle = False
+        self.in_whole_log = False  # the lines around it were not picked by hand
         self.past_limit = False  # some models were not kept
         self.models_used: set[str] = set()  # paths that the process matched shortly before
 
@@ -65,6 +66,8 @@ def read_refusal(place: Place, verdict: Entry) -> Refusal | None:
         if _CALL.search(text):
             call = read_passage(earlier_place, earlier)
             refusal.call = call if call and named in ("", call.op_type) else quoted
+            above = islice(own_lines_before(earlier_place, earlier), _LINES_OF_A_CALL)
+            refusal.in_whole_log = any("start to execute aclop" in one.text for _, one in above)
             break
         if _BOUNDARY.search(text):
             if FINAL.search(text) and earlier.level == "ERROR" and not verdict.level:
@@ -73,7 +76,21 @@ def read_refusal(place: Place, verdict: Entry) -> Refusal | None:
             break
         if _HINT.search(text) and len(refusal.hints) < _MOST_HINTS:
             refusal.hints.insert(0, earlier)
+    if not (refusal.call or refusal.by_handle):
+        refusal.call = _call_below(place, refusal)
     return refusal
+
+
+def _call_below(place: Place, refusal: Refusal) -> Passage | None:
+    """A paste keeps no order. A later record is a later call, unless its time says otherwise."""
+    verdict, calls = refusal.entry, {}
+    for later in islice(place.after(), _LINES_SAMPLED):
+        if _CALL.search(later.text) and (entry := read_entry(later)).file == verdict.file:
+            earlier = entry.pid == verdict.pid and entry.time < verdict.time
+            call = read_passage(later, entry) if entry.pid is None or earlier else None
+            if call and refusal.op_type in ("", call.op_type):
+                calls[call.text] = call
+    return calls.popitem()[1] if len(calls) == 1 else None
 
 
 def models_used_before(place: Place, entry: Entry) -> set[str]:

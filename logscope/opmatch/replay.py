@@ -74,13 +74,18 @@ class Lookup:
     @property
     def from_the_start(self) -> bool:
         """Whether the log shows every model that the process loaded."""
+        return self._has_start and not self.models_are_missing
+
+    @cached_property
+    def _has_start(self) -> bool:
         loads = (load for maps in self._maps for load in maps.loads)
-        begun = self._start or any(self._in_this_life(load) for load in loads)
-        return bool(begun) and not self.models_are_missing
+        return bool(self._start) or any(self._in_this_life(load) for load in loads)
 
     @cached_property
     def models_are_missing(self) -> bool:
-        """ACL counted more than were logged, or matched one that was not."""
+        """The log's start is gone; or ACL counted more than were logged, or matched another."""
+        if self.refusal.in_whole_log and not self._has_start:
+            return True
         if self.refusal.past_limit or any(maps.counts_more for maps in self._maps):
             return True
         unknown = self.refusal.models_used.difference(*(maps.paths for maps in self._maps))

@@ -11,6 +11,8 @@ from logscope.opmatch.passages import Entry, Passage
 from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.spans import field_span, message_span
 from logscope.opmatch.table import beside_closest
+from logscope.tensors.dtypes import atc_dtype
+from logscope.tensors.formats import ATC_FORMATS
 
 _RULES = {
     "opType": "type-not-loaded",
@@ -67,7 +69,14 @@ def _switches(failure: Failure, difference: Difference | None) -> dict[str, str]
 
 
 def _values(failure: Failure, difference: Difference | None) -> dict[str, str]:
-    return _facts(failure, difference) | _switches(failure, difference)
+    return _facts(failure, difference) | _switches(failure, difference) | _described(difference)
+
+
+def _described(difference: Difference | None) -> dict[str, str]:
+    """The call's dtype or format as a description spells it, if one can."""
+    field, value = (difference.field, difference.executed) if difference else ("", "")
+    spelling = atc_dtype(value) if field == "DataType" else value if value in ATC_FORMATS else None
+    return {"described": spelling} if spelling else {}
 
 
 def headline(failure: Failure, language: Language) -> str:

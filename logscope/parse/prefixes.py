@@ -11,7 +11,8 @@ _PREFIX = re.compile(
     r"(?: {0,2}(?:"
     r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
     rf"(?: [\w.]+(?= {_LEVEL} ))?"  # and a logger's name
-    r"|\[(?!Error\]: |Errno )[^\[\]]{1,90}\](?:<std...>)?:?"  # [rank3]:  [ERROR]
+    r"|\[(?!Error\]: |Errno |dev(?:id|ice) \d+\] {4})[^\[\]]{1,90}\]"  # [rank3]:  [ERROR]
+    r"(?:<std...>)?:?"
     r"|\((?:[^()]|\([^()]*\)){0,80}?(?:pid=|PID:)[^()]*\)"  # vLLM, Ray, torch_npu
     rf"|{_LEVEL}\b(?::[\w.]+:(?!:)|:)?"
     r"|[IWEF]\d{4,8} [\d:.]+ +\d* ?\S+\]|(?:[IWEF] )?[\w./]+:\d+\]"  # glog

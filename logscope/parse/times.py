@@ -43,7 +43,8 @@ def moment_in(text: str, near: float = 0) -> float:
 
     syslog gives no year, so that of the moment `near` is taken.
     """
-    if not (found := re.search(_IN_A_LINE, text[:_FURTHEST_STAMP])):
+    own = re.sub(r"^\S{19,40}Z ", "", text)  # a CI service's stamp is only when it was printed
+    if not (found := re.search(_IN_A_LINE, own[:_FURTHEST_STAMP]) or re.match(_IN_A_LINE, text)):
         return 0.0
     month = found["month"] or _MONTHS.index(found["name"]) // 4 + 1
     usual = datetime.min + timedelta(seconds=near or _SOME_LEAP_YEAR)

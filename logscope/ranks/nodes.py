@@ -48,7 +48,9 @@ class JobPlace:
         self._processes = processes
         self._files = [span.file for span in spans]
         times = [seconds(time) for span in spans for time in (span.first, span.last)]
-        times += (moment_in(one.root.event.text) for one in verdict.candidates)
+        times += (
+            moment_in(one.root.event.text) for one in verdict.candidates if not one.from_device
+        )
         self._start, self._end = min(filter(None, times), default=0), max(times, default=0)
 
     def with_node_faults(self, candidates: list[Candidate]) -> Verdict:

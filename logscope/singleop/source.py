@@ -1,6 +1,7 @@
 """Read a description's file into text."""
 
 import codecs
+import re
 import sys
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ def read_source(path: str, language: Language, encoding: str = "utf-8") -> Sourc
     text, used = webencodings.decode(data, encoding)
     if is_binary(text[:4096].encode()):
         raise UnreadableError(path, say("singleop.binary", language))
+    if tool := _other_tool(text):
+        raise UnreadableError(path, say("singleop.other-tool", language, tool=tool))
     resave = [Edit((0, 0), "")]
     faults = []
     if data.startswith(codecs.BOM_UTF8):
@@ -43,6 +46,14 @@ def read_source(path: str, language: Language, encoding: str = "utf-8") -> Sourc
         at = text.index("\ufffd")
         faults.append(fault("bytes-not-utf8", (at, at + 1)))
     return Source(path, len(data), text, faults)
+
+
+def _other_tool(text: str) -> str | None:
+    """msopst and msopgen read arrays of ops too, in which a tensor lists its types."""
+    if '"case_name"' in text:
+        return "msopst"
+    lists_types = re.search(r'"type"\s*:\s*\[', text) and '"shape"' not in text
+    return "msopgen" if lists_types or ('"param_type"' in text and '"shape"' not in text) else None
 
 
 def _read(path: str, language: Language) -> bytes:
