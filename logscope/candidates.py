@@ -54,6 +54,7 @@ class Candidate:
         self.consequences: list[Match] = []
         self.folded = 0
         self.writer = root.event.file, root.event.stream, root.event.pid
+        self.latest = root  # of its repeats
         self.last_time = root.event.time  # of its latest repeat
         self.first_line = self.last_line = root.event.line  # of its cascade
         self.cascade: list[Match] = []  # the lines around it, if it is in a collective's failure
@@ -193,6 +194,7 @@ class Candidate:
 
     def merge(self, repeat: "Candidate") -> None:
         self.count += repeat.count
+        self.latest = repeat.latest
         self.folded += repeat.folded
         self.last_time = max(self.last_time, repeat.last_time)
         if self.writer == repeat.writer:

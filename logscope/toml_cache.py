@@ -18,7 +18,7 @@ Parsed = TypeVar("Parsed")
 
 _CACHE_NAME = "parsed.bin"
 _FORMAT = 4  # of marshal, which every supported Python reads
-_HEAD_FIELDS = ("id", "code", "role", "triggers", "levels")
+_HEAD_FIELDS = ("id", "code", "role", "triggers", "levels", "node")
 
 
 def entries_in(folder: Path) -> list[Entry]:

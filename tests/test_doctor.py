@@ -1,5 +1,6 @@
 """`logscope doctor` as a process, on made-up installations with a stand-in npu-smi."""
 
+import io
 import json
 import os
 import shutil
@@ -159,6 +160,7 @@ FAULTS = {
     "driver-not-mounted": (lambda m: (m.fail(NO_LIBRARY), m.remove("usr/local/Ascend/driver")), "-v "),
     "atb-missing": (lambda m: (m.install("vllm_ascend", "0.11.0"), m.remove(m.atb)), "nnal/atb/set_env.sh"),
     "atb-abi": (lambda m: m.write("site/torch/share/cmake/Torch/TorchConfig.cmake", "-D_GLIBCXX_USE_CXX11_ABI=0"), "--cxx_abi=0"),
+    "toolkit-mixed": (lambda m: m.env.update(ASCEND_OPP_PATH="/gone/opp"), "set_env.sh"),
     "driver-not-loaded": (lambda m: m.add_pci(2), "lsmod"),
     "firmware": (lambda m: m.write("bin/board", "\tCompatibility : NOK\n"), "firmware"),
     "modules": (lambda m: m.remove("site/decorator.py"), "pip install decorator"),
@@ -205,6 +207,27 @@ def test_a_machine_that_only_converts_is_fine(one):
     one.remove("bin/npu-smi", "dev", "sys", "usr/local/Ascend/driver", one.kernels)
     report = one.report("doctor")
     assert (report["status"], ids(report), "no NPU" in report["notices"][0]) == ("ok", [], True)
+
+
+@pytest.mark.parametrize("variable", ["KUBERNETES_SERVICE_HOST", "ASCEND_VISIBLE_DEVICES"])
+def test_a_container_may_have_fewer_cards_than_its_host(one, variable):
+    one.add_pci(2, 3)
+    assert ids(one.report("doctor", **{variable: "1"})) == []
+
+
+@pytest.mark.parametrize(
+    ("paste", "found"),
+    [
+        ("ASCEND_RT_VISIBLE_DEVICES=4,5 python a.py\nexport ASCEND_RT_VISIBLE_DEVICES=$1", []),
+        ("for i in 0 1; do hccn_tool -i $i -link -g; done\nlink status: DOWN\nlink status: UP", ["host-link-down"]),
+        ("pytorch 2.6.0\ntorch-npu @ file:///a/torch_npu-2.5.1-cp310.whl", ["host-torch-differs"]),
+        ("torch 2.7.1\ntorch-npu 2.7.1\nIt worked with:\ntorch 2.1.0\nInvalid card id.", []),
+        (ROWS.format(1, "910B3", "Alarm") + "Health Status : Alarm\nError Code : 80C98001", ["host-chip-event"]),
+    ],
+)  # fmt: skip
+def test_pastes_as_people_write_them(paste, found):
+    text = f"{HEAD}{ROWS.format(0, '910B3', 'OK')}{paste}\n"
+    assert [finding.id for finding in logscope.doctor(io.BytesIO(text.encode())).findings] == found
 
 
 def test_what_the_tables_lack_is_not_called_wrong(one):
@@ -273,3 +296,4 @@ def test_the_machine_answers_a_findings_advice(one):
     assert missing in advice("explain", "--latest")
     assert missing in advice("run", "-o", "-", "--", "/bin/sh", "-c", f"/bin/cat {log} >&2; exit 1")
     assert missing not in advice("explain", log)
+    assert missing not in advice("explain", log, "--host", "mistyped")

@@ -70,9 +70,21 @@ def test_a_kill_that_does_not_fit_is_a_warning(tmp_path, stalled, other):
     assert report.findings[-1].location.file.endswith("dmesg.txt")
 
 
-@pytest.mark.parametrize(("before", "first"), [(0, "hardware"), (2, "collective")])
-def test_only_what_is_new_in_a_snapshot_counts(tmp_path, stalled, before, first):
-    _, host = stalled
+@pytest.mark.parametrize(
+    ("before", "offset", "first"),
+    [(0, 0, "hardware"), (2, 0, "collective"), (4, 0, "collective"), (0, 5, "collective")],
+)
+def test_only_what_is_new_in_a_snapshot_counts(tmp_path, stalled, before, offset, first):
+    rank, host = stalled
+    block = "\tNPU ID      : {}\n\tHBM Double Bit Error Count : {}\n"
     for name, count in (("before", before), ("after", 2)):
-        (host / f"npu_info_{name}.txt").write_text(f"\tHBM Double Bit Error Count : {count}\n")
+        text = block.format(15, 2) + block.format(int(rank.device) + offset, count)
+        (host / f"npu_info_{name}.txt").write_text(text)
     assert logscope.explain(tmp_path).errors[0].category == first
+
+
+@pytest.mark.parametrize("stamp", ["三 3月  3 02:00:00 2025", "Mar 3 02:00", "Mar03 02:00"])
+def test_other_spellings_of_an_old_date(tmp_path, stalled, stamp):
+    rank, host = stalled
+    (host / "dmesg.txt").write_text(OOM.format(stamp, rank.pid))
+    assert logscope.explain(tmp_path).errors[0].id == "rank-silent"

@@ -79,7 +79,9 @@ def test_a_reused_pid_is_ours_only_while_we_held_it(monkeypatch):
 
     def process(pid):
         parent, settings = processes[pid]
-        return SimpleNamespace(ppid=lambda: parent, environ=lambda: settings, cwd=lambda: "/")
+        return SimpleNamespace(
+            ppid=lambda: parent, environ=lambda: settings, cwd=lambda: "/", cmdline=list
+        )
 
     monkeypatch.setattr("psutil.Process", process)
     family = ProcessTree(environment)

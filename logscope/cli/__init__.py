@@ -66,11 +66,11 @@ def main() -> None:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    # typer has no option whose value may be left out, so the file of --host passes as a path.
     arguments = sys.argv[1:]
-    if arguments[:1] == ["explain"]:
-        parts = (word.split("=", 1) if word.startswith("--host=") else [word] for word in arguments)
-        arguments = [word for part in parts for word in part]
+    if arguments[:1] == ["explain"] and any(word.startswith("--host") for word in arguments):
+        from logscope.cli.host_option import with_host_file
+
+        arguments = with_host_file(arguments)
     try:
         _build_app(arguments)(arguments, prog_name="logscope")
     except SystemExit as leaving:  # typer turns Ctrl-C into a status

@@ -1,7 +1,5 @@
 """`logscope explain`."""
 
-import os
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -27,6 +25,7 @@ def explain(
     latest: options.Latest = False,
     why: Why = False,
     host: Host = False,
+    host_file: Annotated[str | None, typer.Option(hidden=True)] = None,
     tee: Tee = False,
     model: Model = None,
     singleop: Singleop = None,
@@ -41,17 +40,15 @@ def explain(
     patterns: options.Patterns = None,
     verbose: options.Verbose = False,
 ) -> None:
-    facts = next(filter(_holds_facts, paths or ()), None) if host else None
-    paths = [path for path in paths or () if path != facts]
     piped = None
     if tee:
         from logscope.running.tee import passing_through
 
-        piped = context.with_resource(passing_through(latest or paths not in ([], ["-"])))
+        piped = context.with_resource(passing_through(latest or paths not in (None, [], ["-"])))
     language = choose_language(lang)
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
     if report_file:
-        refuse_overwrite(report_file, filter(None, (model, singleop, facts)), language)
+        refuse_overwrite(report_file, filter(None, (model, singleop, host_file)), language)
     targets = prepare(presentation, piped or options.targets(paths, latest, language), patterns)
     with progress_bar(language) as progress:
         report = api.explain(
@@ -66,23 +63,11 @@ def explain(
             model=model,
             singleop=singleop,
             why=why,
-            host=facts or host,
+            host=host_file or host,
         )
-    if not (targets or host) and report.errors:  # the log root is this machine's own
+    if not (targets or host or host_file) and report.errors:  # the log root is this machine's own
         from logscope.host.consulting import calls_for_host, with_host
 
         if calls_for_host(report):
             report = with_host(report, api.doctor(lang=language), language)
     finish(report, presentation, targets, stderr=tee)
-
-
-def _holds_facts(path: str) -> bool:
-    from logscope.host.examining import is_saved_host
-    from logscope.sources.text import as_utf8
-
-    if not os.path.isfile(path):
-        return False
-    with suppress(OSError), open(path, "rb") as file:
-        head = file.read(1 << 16)
-        return is_saved_host(b"".join(as_utf8(head, iter([head]), "utf-8")))
-    return False

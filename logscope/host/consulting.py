@@ -34,7 +34,7 @@ def with_host(report: Report, examined: "HostReport", language: Language) -> Rep
         found = [say("host.found", language, title=one.title) for one in faults]
         return replace(
             finding,
-            cause=" ".join([*found[: len(errors)], finding.cause]).strip(),
+            cause=(" " * (language == "en")).join([*found[: len(errors)], finding.cause]).strip(),
             fixes=[*(fix for one in errors for fix in one.fixes), *kept],
             notes=[*finding.notes, *found[len(errors) :], *(note for _, note in passed)],
             facts=finding.facts | ({"host_fault": errors[0].id} if errors else {}),
@@ -53,11 +53,13 @@ def _checks() -> list[dict[str, Any]]:
 
 
 def _explains(check: dict[str, Any], finding: Finding) -> bool:
-    """`explains` has ids and categories. `mentions` narrows them to findings with those words."""
+    """`explains` has ids and categories, which `mentions` and `shows` narrow."""
     names = check.get("explains", ())
     named = any(name == finding.category or fnmatchcase(finding.id, name) for name in names)
     said = " ".join([finding.title, *finding.fixes])
-    return named and bool(re.search(check.get("mentions", ""), said))
+    shown = " ".join([finding.title, *(line.text for line in finding.evidence)])
+    narrowing = ((check.get("mentions", ""), said), (check.get("shows", ""), shown))
+    return named and all(re.search(pattern, text) for pattern, text in narrowing)
 
 
 def _passed(examined: "HostReport", language: Language) -> Iterator[tuple[str, str]]:

@@ -38,8 +38,11 @@ def _access(host: Host) -> Iterator[Fault]:
     cannot_load = "error while loading" in said
     if said.endswith(_OCCUPIED):
         yield fault("card-held", "npu_smi")
-    elif seen is not None and (host.pci_devices or 0) > seen:
-        yield fault("driver-not-loaded", "pci_devices", found=host.pci_devices, up=seen)
+    elif not host.in_container and seen is not None and (host.pci_devices or 0) > seen:
+        pasted = host.in_container is None  # so it may be from a container
+        yield fault("driver-not-loaded", "pci_devices", pasted, found=host.pci_devices, up=seen)
+    elif host.pci_devices and not nodes and said == "missing" and "torch-npu" in host.packages:
+        yield fault("nodes-missing", "nodes", True, nodes="/dev/davinciN")
     elif nodes is not None and said != "ok" and not said.endswith(_NO_BOARD_TYPE):
         needed = ["davinciN"] * (not devices) + ["davinci_manager"] * (
             "davinci_manager" not in nodes
@@ -75,7 +78,7 @@ def _network(host: Host) -> Iterator[Fault]:
     for device, state in host.links.items():
         if state != "UP":
             name = "link-down" if state == "DOWN" else "link-no-address"
-            yield fault(name, f"link {device}", device=device.strip("?"))
+            yield fault(name, f"link {device}", device=device if device.isdecimal() else None)
     on = [device for device, switch in host.tls.items() if switch == "1"]
     if off := on and [device for device in host.tls if device not in on]:
         odd = min(on, off, key=len)[0]
@@ -89,10 +92,10 @@ def _settings(host: Host) -> Iterator[Fault]:
     if wanted and (folder := kernel_folder(name)) and kernel_folder(wanted) not in (folder, None):
         yield fault("soc-version", "SOC_VERSION", value=wanted, name=name, soc=host.soc_version)
     if visible := host.environment.get("ASCEND_RT_VISIBLE_DEVICES"):
-        valid = re.fullmatch(r"\d{1,9}(?:,\d{1,9})*,?", visible)
-        ids = [int(one) for one in re.findall(r"\d+", visible)] if valid else []
-        count = host.counted_devices
-        if not ids or ids != sorted(set(ids)) or (count and ids[-1] >= count):
-            right = ",".join(str(n) for n in sorted(set(ids)) if not count or n < count)
-            facts = {"value": visible, "last": count - 1 if count else None, "right": right or "0"}
+        spans = re.findall(r"(\d{1,3})(?:-(\d{1,3}))?", visible)
+        ids = [n for first, last in spans for n in range(int(first), int(last or first) + 1)]
+        count = host.counted_devices if host.nodes is not None else None  # a paste may be cut
+        right = ",".join(str(n) for n in sorted(set(ids)) if not count or n < count) or "0"
+        if right != visible.removesuffix(","):
+            facts = {"value": visible, "last": count - 1 if count else None, "right": right}
             yield fault("visible-devices", "ASCEND_RT_VISIBLE_DEVICES", **facts)

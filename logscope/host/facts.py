@@ -46,7 +46,8 @@ class Host:
     paths: dict[str, str] = field(default_factory=dict)  # of what is installed
     npu_smi: str | None = None  # ok, missing, hung, or the line with which it failed
     counted_devices: int | None = None  # if npu-smi listed them all
-    pci_devices: int | None = None  # outside a container
+    pci_devices: int | None = None
+    in_container: bool | None = None
     nodes: list[str] | None = None  # in /dev
     denied_nodes: dict[str, str] = field(default_factory=dict)  # with their groups
     unreachable_libraries: list[str] = field(default_factory=list)

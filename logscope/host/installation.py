@@ -28,6 +28,11 @@ def read_installation(host: Host, root: Path) -> None:
         for name in ("libascendcl.so", "libascend_hal.so", "libatb.so")
         if name.encode() not in cached and not _first(folder / name for folder in folders)
     ]
+    # Another release's library, earlier on the path, hides the toolkit's own.
+    found_first = _first(folder / "libascendcl.so" for folder in folders)
+    own = host.paths.get("toolkit_libraries")
+    if found_first and own and not found_first.samefile(f"{own}/libascendcl.so"):
+        host.paths["other_libraries"] = str(found_first.parent)
     abis = (abi for folder in folders for abi in re.findall(r"cxx_abi_([01])", str(folder)))
     if found := " ".join(sorted(set(abis))):
         host.paths["atb_abis"] = found
@@ -38,6 +43,8 @@ def _read_toolkit(host: Host, places: list[Path]) -> None:
     if not (toolkit := _first([*chosen, *(place / one for place in places for one in _TOOLKITS)])):
         return
     operators = Path(os.environ.get("ASCEND_OPP_PATH") or toolkit / "opp")
+    if not operators.is_dir() and (toolkit / "opp").is_dir():
+        host.paths["stale_operators"], operators = str(operators), toolkit / "opp"
     _note_paths(
         host,
         toolkit=toolkit,
@@ -87,14 +94,18 @@ def _read_devices(host: Host, root: Path) -> None:
                 with suppress(KeyError):
                     host.denied_nodes[node.name] = grp.getgrgid(group).gr_name
     marks = (root / ".dockerenv", root / "run/.containerenv", root / "run/secrets/kubernetes.io")
-    if not (_first(marks) or (root == Path("/") and "KUBERNETES_SERVICE_HOST" in os.environ)):
-        host.pci_devices = sum(
-            _bytes(device / "vendor").startswith(b"0x19e5")
-            and _bytes(device / "device").startswith(_NPU_IDS)
-            and not (device / "physfn").exists()  # a virtual function has no node
-            and not os.path.realpath(device / "driver").endswith("vfio-pci")  # nor has a guest's
-            for device in root.glob("sys/bus/pci/devices/*")
-        )
+    host.in_container = bool(
+        _first(marks)
+        or {"KUBERNETES_SERVICE_HOST", "ASCEND_VISIBLE_DEVICES", "container"} & os.environ.keys()
+        or b" / overlay " in _bytes(root / "proc/mounts")
+    )
+    host.pci_devices = sum(
+        _bytes(device / "vendor").startswith(b"0x19e5")
+        and _bytes(device / "device").startswith(_NPU_IDS)
+        and not (device / "physfn").exists()  # a virtual function has no node
+        and not os.path.realpath(device / "driver").endswith("vfio-pci")  # nor has a guest's
+        for device in root.glob("sys/bus/pci/devices/*")
+    )
 
 
 def _note_paths(host: Host, **paths: Path | None) -> None:

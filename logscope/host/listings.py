@@ -9,7 +9,7 @@ from logscope.host.facts import PACKAGES, SETTINGS, Chip, Host, package_name
 
 _LONGEST_LINE = 2000
 _HEALTH = r"OK|Warning|Alarm|Critical|UNKNOWN"
-_LABELLED = {"PyTorch": "torch", "vLLM Ascend": "vllm-ascend"}
+_LABELLED = {"PyTorch": "torch", "pytorch": "torch", "vLLM Ascend": "vllm-ascend"}
 
 
 class Listings:
@@ -20,8 +20,9 @@ class Listings:
         self._npu: int | None = None  # whom the lines being read are about
         self._chip_id: int | None = None
         self._npu_name: str | None = None
-        self._device = "?"
+        self._device = ""
         self._package = ""  # of an install info file
+        self._latest: Chip | None = None  # whose health was just given
         self._known = False  # the text has a line of a known kind
         self._row: tuple[Chip, Evidence] | None = None  # the first of a chip's two in the table
         self._health: tuple[str, Evidence] | None = None  # a card's, until its chip is named
@@ -32,14 +33,15 @@ class Listings:
             r"\| *(\d{1,4}) *(?:\d+ *)?\| *(?:[\dA-Fa-f:.]{12}|NA) *\|": self._second_row,
             r"(\d{1,9})\s+(\d{1,4})\s+\d+\s+(?:\d+\s+)?(Ascend ?\w+)$": self._map_row,
             r".*npu-smi info.* -i (\d{1,9})(?: -c (\d{1,4}))?": self._command,
-            r".*hccn_tool -i (\d+)": lambda device: setattr(self, "_device", device),
+            r".*hccn_tool -i (\d*)": lambda device: setattr(self, "_device", device),
             r"link status: (UP|DOWN)": self._link,
             r"Get ipconf failed.*(no ip)": self._link,
             r"dev_id:(\d+), tls switch\[([01])\]": self._tls,
             r"(?:npu-smi: error while loading|(?:dcmi|npu get) .*failed.*ret is -\d|Invalid card id"
             r"|.*npu-smi: command not found)": self._failure,
             r"\S+ Processing accelerators.*Huawei": self._pci,
-            r"(?:export |declare -x )?([A-Z_]+)=\"?([^\"]*)": self._setting,
+            r"(?:export |declare -x )?([A-Z_]+)=[\"']?([^\s\"';]*)": self._setting,
+            r"([\w.-]+) @ \S+/[\w.]+-(\d[\w.]*)\S*\.whl": self._installed,
             r"(package_name|[Vv]ersion|version_dir)=(\S+)": self._install_info,
             r"Python(?: version:)? (\d+\.\d+[.\d]*)": lambda found: self._set("python", found),
             r"(PyTorch|Torch-npu|vLLM|vLLM Ascend) [Vv]ersion: (\d\S*)": self._installed,
@@ -53,7 +55,7 @@ class Listings:
     def read(self, file: str, text: str, npu: int | None = None, chip: int | None = None) -> bool:
         """Whether any line was of a known kind."""
         self._npu, self._chip_id, before = npu, chip, self._host.to_dict()
-        self._known = False
+        self._known, self._latest = False, None
         for number, line in enumerate(text.split("\n"), 1):
             line = line.rstrip()[:_LONGEST_LINE]
             self._line = Evidence(file, number, line, (0, len(line)))
@@ -76,12 +78,15 @@ class Listings:
         self._host.lines[key], self._known = self._line, True
 
     def _chip(self) -> Chip:
-        """The one being spoken of. With no number given, the only one that is not well."""
+        """The one being spoken of. With no number given, the only one whose health fits."""
         chips = self._host.chips
-        same = [c for c in chips if c.npu == self._npu and c.chip in (self._chip_id or 0, None)]
-        if self._npu is None:
-            unwell = [chip for chip in chips if chip.health != "OK"]
-            same = same or (chips if len(chips) == 1 else unwell if len(unwell) == 1 else [])
+        if self._npu is not None:
+            same = [c for c in chips if c.npu == self._npu and c.chip in (self._chip_id or 0, None)]
+        elif self._health:
+            same = [c for c in chips if c.health in (self._health[0], "") and not c.events]
+            same = same if len(same) == 1 or self._health[0] == "OK" else []
+        else:
+            same = [self._latest] if self._latest else chips if len(chips) == 1 else []
         if not same:
             chips.append(Chip("", "", self._npu, self._chip_id))
         return same[0] if same else chips[-1]
@@ -115,8 +120,9 @@ class Listings:
         self._npu, self._chip_id = int(npu), int(chip) if chip else None
 
     def _link(self, state: str) -> None:
-        self._host.links[self._device] = state.upper()
-        self._note(f"link {self._device}")
+        device = self._device or f"#{len(self._host.links)}"  # a loop prints no numbers
+        self._host.links[device] = state.upper()
+        self._note(f"link {device}")
 
     def _tls(self, device: str, switch: str) -> None:
         self._host.tls[device] = switch
@@ -124,13 +130,15 @@ class Listings:
 
     def _failure(self) -> None:
         text = self._line.text.strip()
+        if self._host.npu_smi == "ok" and text.startswith("Invalid card"):  # only mistyped
+            return
         self._set("npu_smi", "missing" if text.endswith("not found") else text)
 
     def _pci(self) -> None:
         self._set("pci_devices", (self._host.pci_devices or 0) + 1)
 
     def _setting(self, name: str, value: str) -> None:
-        if name in SETTINGS:
+        if name in SETTINGS and "$" not in value:
             self._host.environment[name] = value
             self._note(name)
         if name == "ASCEND_HOME_PATH" and (release := re.search(r"[/-](\d+\.\d[\w.]*)/?$", value)):
@@ -145,7 +153,9 @@ class Listings:
             self._set("cann", value)
 
     def _installed(self, name: str, version: str) -> None:
-        if (name := package_name(_LABELLED.get(name, name))) in PACKAGES:
+        name = package_name(_LABELLED.get(name, name))
+        # A report goes on to name versions that were tried before.
+        if name in PACKAGES and name not in self._host.packages:
             self._host.packages[name] = version
             self._note(name)
 
@@ -177,6 +187,8 @@ class Listings:
         elif name.endswith("Double Bit Error Count") and number:
             (chip := self._chip()).double_bit_errors += number
             self._note(f"ecc {chip.npu} {chip.chip}")
+        elif name == "PCI Vendor ID":  # near the end of a board's fields
+            self._npu = None
         elif name in ("Software Version", "Firmware Version") and first != "NA":
             self._set("driver" if name[0] == "S" else "firmware", first)
         elif name == "Compatibility" and first in ("OK", "NOK"):
@@ -186,5 +198,6 @@ class Listings:
 
     def _take_health(self) -> None:
         if self._health:
-            (chip := self._chip()).health, line = self._health
+            chip = self._latest = self._chip()
+            chip.health, line = self._health
             self._host.lines[f"health {chip.npu} {chip.chip}"], self._health = line, None

@@ -62,7 +62,7 @@ def ask_npu_smi(host: Host, root: Path) -> None:
     listings = Listings(host)
     listings.read("npu-smi info", text or "")
     if text is None or not (host.npu_smi or host.chips):
-        host.npu_smi = "hung" if text is None else text.strip().rpartition("\n")[2] or "?"
+        host.npu_smi = "hung" if text is None else text.strip().rpartition("\n")[2] or "(no output)"
     started = [(place, Started(program, *words.split())) for words, place in _questions(host)]
     for (name, npu, chip), one in started:
         listings.read(name, one.output() or "", npu, chip)

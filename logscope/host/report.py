@@ -16,8 +16,6 @@ from logscope.knowledge.checks import check_finding, checks
 from logscope.knowledge.chip_events import category_of, meaning_of
 from logscope.messages import Language, say
 
-THIS_MACHINE = "<this machine>"
-
 
 @dataclass(frozen=True)
 class HostReport(Report):
@@ -58,7 +56,7 @@ class HostReport(Report):
 def report_on(
     host: Host, inputs: list[Input], notices: list[str], language: Language
 ) -> HostReport:
-    where = inputs[0].file if inputs else THIS_MACHINE
+    where = inputs[0].file if inputs else say("host.this-machine", language)
     faults = (*device_faults(host), *software_faults(host))
     findings = [_finding(one, host, where, language) for one in faults]
     findings.sort(key=lambda finding: finding.severity != "error")

@@ -32,10 +32,14 @@ def _toolkit(host: Host) -> Iterator[Fault]:
         if host.nodes is not None and (needed or host.chips):
             yield fault("toolkit-missing", "cann", not (needed and host.chips))
         return
+    script = paths.get("toolkit_script", f"{paths['toolkit']}/set_env.sh")
     hidden = "toolkit_libraries" in paths and "libascendcl.so" in host.unreachable_libraries
     if hidden or host.environment.get("ASCEND_HOME_PATH", "").rstrip("/") != paths["toolkit"]:
-        script = paths.get("toolkit_script", f"{paths['toolkit']}/set_env.sh")
         yield fault("toolkit-not-sourced", "toolkit", script=script)
+    elif "stale_operators" in paths or "other_libraries" in paths:
+        name = "ASCEND_OPP_PATH" if "stale_operators" in paths else "LD_LIBRARY_PATH"
+        folder = paths.get("stale_operators") or paths["other_libraries"]
+        yield fault("toolkit-mixed", "toolkit", variable=name, folder=folder, script=script)
     elif "toolkit_python" in paths and (missing := host.missing_modules):
         theirs = {"folder": paths["toolkit_python"]} if {"te", "tbe"} & {*missing} else {}
         ours = {"package": "decorator"} if "decorator" in missing else {}

@@ -29,20 +29,27 @@ class Library:
             if (name := head["id"]) not in silenced:
                 self._rules[name] = packed
                 levels = head.get("levels", ())
-                self._index(name, head["triggers"], head["role"], levels, worded)
+                self._index(name, head["triggers"], head["role"], levels, worded, "node" in head)
         for rule in own:
             self._rules[rule.id] = rule
-            self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text))
+            self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text), rule.node)
         self._triggers = Literals(self._by_trigger)
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
     def _index(
-        self, name: str, triggers: list[str], role: str, levels: Collection[str], worded: bool
+        self,
+        name: str,
+        triggers: list[str],
+        role: str,
+        levels: Collection[str],
+        worded: bool,
+        node: bool,
     ) -> None:
         for trigger in triggers:
             self._by_trigger.setdefault(trigger, []).append(name)
-        # A detail, or a rule that only silences a line, matters only beside another hit.
-        if role != "detail" and (role != "harmless" or worded):
+        # A detail, or a rule that only silences a line, matters only beside another hit. A node's
+        # detail stands above its lines.
+        if (role != "detail" or node) and (role != "harmless" or worded):
             self.scan_triggers += triggers
             if "warning" in levels or "info" in levels:
                 self.record_triggers += triggers

@@ -10,8 +10,9 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TYPED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[-T ]+(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?"
 _MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _IN_A_LINE = (
-    rf"(?:(?P<year>\d{{4}})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[-T ]|(?P<name>{_MONTHS}) +"
-    r"(?P<on>\d\d?) )(?P<time>\d\d:\d\d:\d\d)(?: (?P<after>(?:19|20)\d\d)\b)?"
+    r"(?:(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[-T ]"
+    rf"|(?:(?P<name>{_MONTHS})|(?P<number>\d\d?)月) *(?P<on>\d\d?)日? )"
+    r"(?P<time>\d\d:\d\d(?::\d\d)?)(?: (?P<after>(?:19|20)\d\d)\b)?"
 )
 _FURTHEST_STAMP = 200
 _SOME_LEAP_YEAR = (datetime(2000, 6, 1) - datetime.min).total_seconds()
@@ -43,13 +44,14 @@ def moment_in(text: str, near: float = 0) -> float:
 
     syslog gives no year, so that of the moment `near` is taken.
     """
-    own = re.sub(r"^\S{19,40}Z ", "", text)  # a CI service's stamp is only when it was printed
+    own = re.sub(r"^\S{19,40}Z\]? ", "", text)  # a CI service's stamp is only when it was printed
     if not (found := re.search(_IN_A_LINE, own[:_FURTHEST_STAMP]) or re.match(_IN_A_LINE, text)):
         return 0.0
-    month = found["month"] or _MONTHS.index(found["name"]) // 4 + 1
+    month = found["month"] or found["number"] or _MONTHS.index(found["name"]) // 4 + 1
+    time = f"{found['time']}:00"[:8]
     usual = datetime.min + timedelta(seconds=near or _SOME_LEAP_YEAR)
     year = found["year"] or found["after"] or usual.year
-    return seconds(f"{year}-{month:0>2}-{(found['day'] or found['on']):0>2}-{found['time']}")
+    return seconds(f"{year}-{month:0>2}-{(found['day'] or found['on']):0>2}-{time}")
 
 
 def read_time(typed: str | datetime, end: bool = False) -> str:

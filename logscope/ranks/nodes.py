@@ -8,6 +8,7 @@ from logscope.candidates import Candidate
 from logscope.findings import Rank
 from logscope.parse.times import moment_in, seconds
 from logscope.ranks.processes import Process, Span
+from logscope.ranks.timeouts import DEFAULT_TIMEOUTS
 from logscope.ranks.verdict import Verdict
 
 _BEFORE_SECONDS, _AFTER_SECONDS = 60, 300  # a node notices some faults only after the job does
@@ -32,12 +33,18 @@ def compare_snapshots(candidates: list[Candidate], files: set[str]) -> None:
         if (after := re.sub(_SNAPSHOT, "after", before)) not in files:
             continue
         earlier = [one for one in candidates if one.root.event.file == before]
-        known = [(one.rule, one.root.facts) for one in earlier]
         for one in earlier:
             one.demote("host.before")
         for one in (one for one in candidates if one.root.event.file == after):
-            is_new = (one.rule, one.root.facts) not in known
+            is_new = not any(_shows(other, one) for other in earlier)
             one.notes["host.new" if is_new else "host.standing"] = {}
+
+
+def _shows(earlier: Candidate, later: Candidate) -> bool:
+    """Whether it is the same fault, with no higher a count."""
+    before, after = dict(earlier.root.facts), dict(later.root.facts)
+    counts = [int(facts.pop("count", "0")[:18]) for facts in (before, after)]
+    return earlier.rule is later.rule and before == after and counts[1] <= counts[0]
 
 
 class JobPlace:
@@ -59,6 +66,8 @@ class JobPlace:
         for one in candidates:
             cleared = "host.cleared" in one.notes and one.category == "hardware"
             if one.severity == "error" or (cleared and one.is_known_cause and verdict.failed):
+                if self._misfit(one) == "time":  # it may have come again
+                    one.root = one.latest
                 if misfit := self._misfit(one):
                     one.demote(f"host.other-{misfit}")
                 else:
@@ -95,9 +104,25 @@ class JobPlace:
         at = self._start and moment_in(one.root.event.text, near=self._start)
         if at and not self._start - _BEFORE_SECONDS <= at <= self._end + _AFTER_SECONDS:
             return "time"
+        hit = self._ranks_hit_by(one)
+        if at and not self._could_cause_failure(at, hit):
+            return "time"
+        roots = self._verdict.root_ranks
+        if roots and not hit and not any(rank.rank in roots for rank in self._ranks_on(files)):
+            return "job"  # the failure began on another host
         is_state = not moment_in(one.root.event.text) and "host.standing" not in one.notes
         timely = at or "host.new" in one.notes or (is_state and same_device)
         return "" if same_pid or (timely and self._verdict.failed) else "job"
+
+    def _could_cause_failure(self, at: float, hit: list[Rank]) -> bool:
+        """Not if its rank had already given up waiting, nor if the job ran on for long."""
+        moments = (seconds(one.root.event.time) for one in self._verdict.candidates[:1])
+        if not (self._verdict.failed and (failed := next(moments, 0))):
+            return True
+        if any(rank.state == "waited" for rank in hit) and at > failed:
+            return False
+        ends = (moment_in(rank.ended) for rank in hit if rank.state == "silent")
+        return at >= min([failed, *filter(None, ends)]) - DEFAULT_TIMEOUTS["EXEC"] - _AFTER_SECONDS
 
     def _on_host_of(self, one: Candidate) -> set[str] | None:
         """The job's files from the same host, going by folders; None if that does not tell."""

@@ -17,6 +17,7 @@ from logscope.structure import Scope, Tracker
 
 _CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
 _MOST_FAILING_PIECES = 32  # of one endless line
+_FURTHEST_SUBJECT = 24  # lines
 _MOST_DULL_LINES = 10_000
 _LONGEST_DULL_LINE = _LONGEST_COUNTED = 1000
 _MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
@@ -28,6 +29,7 @@ class Walk:
         self._cascades = Cascades()
         self._counting = Counting()
         self._pairs = Pairs()
+        self._subject: Match | None = None  # names the device that the lines below are about
         self._tracker = Tracker(library.scope_types, self._cascades)
         self.parser = Parser(file, self._tracker.screen)
 
@@ -118,6 +120,13 @@ class Walk:
             cascades.extend(event, scope)
             return
         match.event = event
+        if match.rule and match.rule.node and role == "detail":
+            self._subject = match
+            return
+        subject = self._subject
+        near = subject and event.line - subject.event.line <= _FURTHEST_SUBJECT
+        if subject and near and match.rule and match.rule.node and not event.time:
+            match.facts = subject.facts | match.facts
         if role in _MARKS and not event.verdict:
             scope = tracker.mark(_MARKS[role], event, match.facts.get("program", ""))
         if match.rule and match.rule.pairs:

@@ -35,6 +35,8 @@ class ProcessTree:
         self.started = self._polled = time.time() - _FILE_CLOCK_LAG
         self.log_roots: set[Path] = set(log_roots(environment))
         self.folders = {os.curdir}  # in which they ran
+        self.programs: set[str] = set()
+        self.cann_environment: dict[str, str] = {}  # of the latest that had CANN set up
         self._seen = set(psutil.pids())
         self._strangers = set(self._seen)
         self._undecided: set[int] = set()
@@ -90,5 +92,8 @@ class ProcessTree:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             self.folders.add(folder := process.cwd())
+            self.programs.update(map(os.path.basename, process.cmdline()[:2]))
             if environment := process.environ():
+                if environment.get("ASCEND_HOME_PATH"):
+                    self.cann_environment = environment
                 self.log_roots.update(folder / root for root in log_roots(environment))

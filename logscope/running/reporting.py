@@ -49,7 +49,7 @@ def report_failure(outcome: Outcome, reader: ConsoleReader, language: Language) 
         notices += [notice for notice in found.notices if notice != say("no-text", language)]
         report = replace(found, inputs=[*report.inputs, *found.inputs], notices=[])
         report = with_atc_sources(report, outcome.command, language)
-        report = _with_this_machine(report, outcome.command, language)
+        report = _with_this_machine(report, outcome, language)
     except Exception as error:
         outcome.own_errors.append(error)
     notices += [say("crash", language, reason=repr(error)) for error in outcome.own_errors]
@@ -58,12 +58,14 @@ def report_failure(outcome: Outcome, reader: ConsoleReader, language: Language) 
     return replace(report, findings=findings, notices=[*notices, *report.notices])
 
 
-def _with_this_machine(report: Report, command: list[str], language: Language) -> Report:
+def _with_this_machine(report: Report, outcome: Outcome, language: Language) -> Report:
+    command, descendants = outcome.command, outcome.process_tree
     programs = {os.path.basename(word) for part in command for word in part.split()}
-    if not calls_for_host(report) or programs & _RUN_ELSEWHERE:
+    if not calls_for_host(report) or (programs | descendants.programs) & _RUN_ELSEWHERE:
         return report
     from logscope.host.examining import examine_this_machine
 
+    os.environ.update(descendants.cann_environment)  # its script may have sourced set_env.sh
     is_python = re.fullmatch(r"python[\d.]*", os.path.basename(command[0]))
     examined = examine_this_machine(language, command[0] if is_python else None)
     return with_host(report, examined, language)
