@@ -59,6 +59,7 @@ class Candidate:
         self.first_line = self.last_line = root.event.line  # of its cascade
         self.cascade: list[Match] = []  # the lines around it, if it is in a collective's failure
         self.leads = False  # the job's other ranks point to it
+        self.has_every_rank = False  # the logs of all of its job's ranks were read
         self.more_facts: dict[str, str] = {}  # from outside its cascade
         self.notes: dict[str, dict[str, str]] = {}  # phrases, with their values
         self.other_tests: dict[Scope, None] = {}  # that failed of the same cause

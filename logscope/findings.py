@@ -32,6 +32,17 @@ class Place(NamedTuple):
         return ":".join(str(part) for part in self if part)
 
 
+class PrintedBy(NamedTuple):
+    """The statement in the vendor's public source that has a line's words."""
+
+    component: str
+    repository: str  # with `@TAG` if only an older release has it
+    file: str
+    function: str
+    role: str  # origin, passes-on or invariant
+    places: int  # how many statements have those words
+
+
 class Evidence(NamedTuple):
     """A log line. `focus` is the part of `text` worth showing, and `marks` the values in it."""
 
@@ -84,6 +95,7 @@ class Finding:
     time: str = ""  # of its line, in ISO 8601, where CANN wrote one
     scope: list[str] = field(default_factory=list)  # the steps and tests it is in, outermost first
     source: Place | None = None  # of the failing test, or of what did not compile
+    printed_by: PrintedBy | None = None
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
     # A refused call beside its closest model, field by field. JSON has that under `diff`.
@@ -94,6 +106,7 @@ class Finding:
         return fields | {
             "location": self.location._asdict(),
             "source": self.source and self.source._asdict(),
+            "printed_by": self.printed_by and self.printed_by._asdict(),
             "evidence": [line.to_dict() for line in self.evidence],
             "consequences": [line.to_dict() for line in self.consequences],
         }

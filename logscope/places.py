@@ -8,4 +8,5 @@ PATTERNS = next(p for p in (_PACKAGE / "patterns", _PACKAGE.parent / "patterns")
 SCOPES = PATTERNS / "scopes"
 MODEL = PATTERNS / "model"
 CODES = PATTERNS / "codes"
+TOOLS = PATTERNS / "tools"
 TABLES = PATTERNS / "tables"

@@ -18,13 +18,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if it dropped")
     parser.add_argument("--whole", type=Path, metavar="CLONES", help="only score the whole logs")
+    parser.add_argument(
+        "--no-rules", action="store_true", help="only score reports/, with no rules"
+    )
     parser.add_argument("-v", action="store_true", help="list the misses")
     options = parser.parse_args()
     if options.whole:
         with TemporaryDirectory() as scratch:
             _show([answer(case) for case in whole_logs(options.whole, Path(scratch))], options.v)
         return 0
-    models, answers = cross_validate(load_cases(CORPUS))
+    models, answers = cross_validate(load_cases(CORPUS), rules=not options.no_rules)
+    if options.no_rules:  # a node's lines and a hang's are known by rules alone
+        reports = (one for one in answers if one.case.log.parent.parent.name == "reports")
+        _show([one for one in reports if not one.case.name.startswith(("node", "hang"))], options.v)
+        return 0
     figures = _show(answers, options.v)
     if not options.check:
         models.save()

@@ -17,8 +17,10 @@ from logscope.parse import parse_alone
 from logscope.places import PATTERNS
 from logscope.toml_cache import entries_in, unpack
 from training.corpus import CORPUS, Case
+from training.statements import read_statements
 
 _LINES_OF_A_CASE = 2
+_MINED_WEIGHT = 0.3  # most of the vendor's statements are seldom met
 _PROSE_WEIGHT = 0.3  # our own wording of a failure is not how logs word it
 
 
@@ -30,10 +32,15 @@ class Example(NamedTuple):
 
 @cache
 def known_examples() -> list[Example]:
-    """From corpus/messages.tsv, the rules and the code entries."""
+    """From corpus/messages.tsv and statements.tsv, the rules and the code entries."""
     rows = (CORPUS / "messages.tsv").read_text("utf-8").splitlines()[1:]
     written = [Example(buckets_of(text), name) for name, text in (r.split("\t") for r in rows)]
-    return [*written, *_from_rules(), *_from_codes()]
+    mined = (
+        Example(one.buckets, one.category, _MINED_WEIGHT)
+        for one in read_statements()
+        if one.role == "origin"
+    )
+    return [*written, *mined, *_from_rules(), *_from_codes()]
 
 
 def _from_rules() -> Iterator[Example]:

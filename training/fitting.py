@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 from unittest import mock
 
+from logscope import api
 from logscope.judge import scoring
-from logscope.knowledge import classifier
+from logscope.knowledge import Library, classifier
+from logscope.places import PATTERNS
+from logscope.toml_cache import entries_in
 from training.categories import examples_in, fit_table, known_examples
 from training.corpus import FOLDS, Answer, Case, answer
 from training.weights import START, calibrate, choice_in, fit_weights
@@ -36,7 +39,17 @@ def using(models: Models) -> Iterator[None]:
     classifier.scores_of.cache_clear()
 
 
-def cross_validate(cases: list[Case]) -> tuple[Models, list[Answer]]:
+@contextmanager
+def without_rules() -> Iterator[None]:
+    """Silence each rule that names a cause or a symptom, to show what the rest can do alone."""
+    named = ("cause", "wrapper")
+    ids = {h["id"] for h, worded, _ in entries_in(PATTERNS) if worded and h["role"] in named}
+    library = Library(silenced=ids)
+    with mock.patch.object(api, "builtin_library", lambda: library):
+        yield
+
+
+def cross_validate(cases: list[Case], rules: bool = True) -> tuple[Models, list[Answer]]:
     """The models of the whole corpus, and each case's answer by models that had not seen it."""
     failed = [case for case in cases if case.failed]
     # From fixed values, so that the result does not depend on the models that it replaces.
@@ -51,7 +64,7 @@ def cross_validate(cases: list[Case]) -> tuple[Models, list[Answer]]:
 
     answers: list[tuple[Answer, float]] = []
     for fold in range(FOLDS):
-        with using(fit(fold)):
+        with using(fit(fold)), nullcontext() if rules else without_rules():
             for case in (case for case in cases if case.fold == fold):
                 given = answer(case)
                 answers.append((given, case.candidates()[0].certainty if given.high else 0))

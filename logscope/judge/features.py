@@ -16,6 +16,7 @@ PRIORS = {
     "return-code": 1, "reason": 2, "exception": 1, "uncaught": 1, "report": 1, "compiler-error": 1,
     "passes-on": -2, "after-effect": -1, "traceback-start": -2, "unconfirmed": -2,
     "only-waited": -2, "assertion": -1, "verdict": -1,
+    "vendor-origin": 1, "vendor-passes-on": -1,
     # Of its place in its cascade
     "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
     "wraps-report": -2, "after-symptom": -2, "later-compiler-error": -3,
@@ -23,6 +24,7 @@ PRIORS = {
     "in-failed-scope": 4, "ended-process": 1, "work-followed": -2, "process-went-on": -2,
     "script-went-on": -1, "missing-output": -7, "device-log": -6,
 }  # fmt: skip
+_MOST_LOOKED_UP = 40
 _REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
 
@@ -36,13 +38,16 @@ def line_features(lines: list[Match]) -> list[Features]:
     has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
     categories: set[str] = set()
     said = reasoned = symptom_above = compiled = False
-    features = []
+    features: list[Features] = []
     for match in lines:
         event, rule, cause = match.event, match.rule, match.role == "cause"
         weak = rule and rule.follows_anything
         is_symptom = match.role == "wrapper" and match.has_text
         telling = match.proves_failure and not match.passes_on
         reason = telling and ((cause and not weak) or match.gives_reason)
+        # Where a rule knows the cause, the index is left unread.
+        unknown = not (rule or has_firm_cause) and len(features) < _MOST_LOOKED_UP
+        vendor = statement.role if unknown and telling and (statement := match.statement) else ""
         compiler = event.kind == "diagnostic"
         present = {
             "known-cause": cause and not weak,
@@ -63,6 +68,8 @@ def line_features(lines: list[Match]) -> list[Features]:
             "assertion": event.kind == "exception" and event.message.lower().startswith("assert"),
             "only-waited": rule and (rule.waits or rule.category == "timeout"),
             "verdict": event.verdict,
+            "vendor-origin": vendor == "origin",
+            "vendor-passes-on": vendor == "passes-on",
             "first-in-cascade": telling and not said,
             "first-reason": reason and not reasoned,
             "deeper-cause": (weak and (said or has_firm_cause))

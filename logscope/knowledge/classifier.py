@@ -20,6 +20,7 @@ TABLE = MODEL / "categories.bin"
 _LONGEST_TEXT = 400
 _MOST_AROUND = 6
 _AROUND_WEIGHT, _CODE_WEIGHT, _PLAIN_WEIGHT = 0.4, 0.4, 0.4
+_STATEMENT_WEIGHT = 0.4
 _FOLDERS = r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)"  # where it is says nothing
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--"
 _EXCEPTION = r"(?:\w+\.)*(\w+(?:Error|Exception))\b"
@@ -57,7 +58,9 @@ def classify(root: Match, around: Sequence[Match] = (), suggested: str = "") -> 
         # Other lines can name a category, but their vagueness takes nothing from this one.
         if category not in ("unknown", "outside-ascend"):
             scores[category] += _AROUND_WEIGHT * max(max(column) + 0.5, 0)
-    if not (root.event.from_cann or root.event.package or root.entry):
+    if statement := root.statement:
+        scores[statement.category] += _STATEMENT_WEIGHT * (statement.category != "unknown")
+    elif not (root.event.from_cann or root.event.package or root.entry):
         scores["outside-ascend"] += _PLAIN_WEIGHT
     if suggested:
         scores[suggested] += _CODE_WEIGHT

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+from logscope.knowledge.loose import LooseTriggers
 from logscope.knowledge.rules import Rule
 from logscope.literals import Literals
 from logscope.places import PATTERNS
@@ -34,6 +35,7 @@ class Library:
             self._rules[rule.id] = rule
             self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text), rule.node)
         self._triggers = Literals(self._by_trigger)
+        self._loose_triggers = LooseTriggers(self._by_trigger.items())
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
     def _index(
@@ -57,6 +59,11 @@ class Library:
     def _triggered_by(self, message: str) -> list[Rule]:
         names = {name for one in self._triggers.found_in(message) for name in self._by_trigger[one]}
         return list(filter(None, map(self.by_id, sorted(names))))
+
+    def loosely_triggered_by(self, message: str) -> list[Rule]:
+        """Only our own causes: a user's rule means just what it says."""
+        rules = map(self.by_id, sorted(self._loose_triggers.rules_in(message)))
+        return [rule for rule in rules if rule and rule.role == "cause" and not rule.own]
 
     @property
     def ids(self) -> list[str]:

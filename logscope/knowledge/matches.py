@@ -8,12 +8,14 @@ from logscope.knowledge.derive import DERIVATIONS, Facts
 from logscope.knowledge.library import Library
 from logscope.knowledge.reasons import is_statement, states_reason
 from logscope.knowledge.rules import ROLES, Rule
+from logscope.knowledge.statements import Statement, find_statement
 from logscope.parse import Event
 
 # A bare number is a return code only beside a word that says so.
 _RETURN_CODE = (
-    r"(?i)(?:ret|result|code|errno|status|err|error|fail|failed|failure|returned|错误码?|出错|失败)"
-    r"(?: is)?[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b"
+    r"(?i)(?:ret(?:urn(?:s|ed)?|_?(?:int|val))?|result|code|errno|status|err(?:or)?|\brc"
+    r"|fail(?:ed|ure)?|(?:错误|返回)[码值]?为?|出错|失败)(?: (?:is|with|value|val|num|no))*"
+    r"[\W_]{0,4}(?<![=:] -)(?<![=:]-)(\d{10}|[1-5]\d{5})\b(?! ?(?:bytes|[KMG]i?B|[mu]s)\b)"
 )
 _LONG_NUMBER = re.compile(r"[0-9]{6}")
 _SHORTEST_ALONE = 36  # any tool can say that `--a and --b are mutually exclusive`
@@ -34,6 +36,7 @@ class Match:
         "entry",
         "event",
         "facts",
+        "loose",
         "rule",
         "spans",
         "sure",
@@ -48,6 +51,7 @@ class Match:
         self.code = ""  # the most telling code on the line
         self.entry: Code | None = None  # that code's entry
         self.sure = True  # of the entry, which a format shared by several codes leaves open
+        self.loose = False  # its rule fits only but for case and punctuation
         self.details: list[Event] = []  # the lines that go on with its message
         self._reason: bool | None = None
 
@@ -68,6 +72,14 @@ class Match:
     def has_text(self) -> bool:
         """Whether its rule has words of its own for a finding."""
         return bool(self.rule and self.rule.text)
+
+    @property
+    def statement(self) -> Statement | None:
+        """The one in the vendor's source that printed it."""
+        event = self.event
+        if event.kind in ("diagnostic", "heading") or event.verdict == "bare":
+            return None
+        return find_statement(event.message, event.origin if event.kind == "record" else "")
 
     @property
     def code_names_cause(self) -> bool:
@@ -144,11 +156,18 @@ def recognise(event: Event, library: Library) -> Match | None:
         and (hit := rule.search(event.message))
     ]
     loud = event.level in ("error", "doubtful")
+    match = Match(event)
+    if event.level == "error" and not (hits or event.opens):
+        hits = [
+            (rule, hit)
+            for rule in library.loosely_triggered_by(event.message)
+            if event.level in rule.levels and (hit := rule.search(event.message, loosely=True))
+        ]
+        match.loose = bool(hits)
     if not hits and not loud and event.code[:1] != "W":
         if event.level == "warning" and event.kind == "console":
             return _from_return_code(event)
         return _from_format(event) if event.level == "none" else None
-    match = Match(event)
     # Weakest first, so that the winner's facts overwrite the others'.
     for rule, hit in sorted(
         hits,

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import regex
 
 from logscope.findings import Confidence
+from logscope.knowledge.loose import loosened
 from logscope.messages.templates import facts_in
 
 # When several rules match a line, the role listed first wins.
@@ -77,9 +78,14 @@ class Rule:
     def patterns(self) -> list[regex.Pattern[str]]:
         return [regex.compile(source) for source in self.sources]
 
-    def search(self, message: str) -> regex.Match[str] | None:
+    @cached_property
+    def _loose_patterns(self) -> list[regex.Pattern[str]]:
+        return [regex.compile(loosened(source)) for source in self.sources if "(?x" not in source]
+
+    def search(self, message: str, loosely: bool = False) -> regex.Match[str] | None:
+        patterns = self._loose_patterns if loosely else self.patterns
         try:
-            for pattern in () if self.too_slow else self.patterns:
+            for pattern in () if self.too_slow else patterns:
                 if match := pattern.search(
                     message, concurrent=False, timeout=_LONGEST_SEARCH_SECONDS
                 ):

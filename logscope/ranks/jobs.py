@@ -42,6 +42,8 @@ class Job:
         else:
             lead, roots = None, []
         candidates = self._fold(lead, culprits, roots, graph) if lead else self._candidates
+        for candidate in candidates:
+            candidate.has_every_rank = len(graph.by_rank) >= max(graph.size, 2)
         ranks = [public_rank(member, graph) for _, member in sorted(graph.by_rank.items())]
         return Verdict(candidates, roots, ranks)
 

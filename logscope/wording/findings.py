@@ -2,32 +2,19 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
 
 from logscope.candidates import Candidate
-from logscope.findings import Confidence, Evidence, Finding, Location, Place
-from logscope.judge import scoring
-from logscope.knowledge import Match, Rule
-from logscope.knowledge.catalogue import Code
+from logscope.findings import Evidence, Finding, Location, Place, PrintedBy
+from logscope.knowledge import Match
 from logscope.knowledge.chip_events import meaning_of
+from logscope.knowledge.enums import enum_values
 from logscope.messages import Language, say
-from logscope.messages.templates import facts_in, fill, shorten
-from logscope.parse.filenames import is_cann_log
+from logscope.messages.templates import facts_in
 from logscope.parse.times import iso
 from logscope.privacy.secrets import mask, mask_part
+from logscope.wording.words import Words, scope_names, words_for
 
-_LONGEST_TITLE = 130
 _NAMES_SHOWN = 4
-_CAUSES_SHOWN = 2
-_READ_THE_PLOG = "logscope explain --latest"
-
-
-class _Words(NamedTuple):
-    id: str
-    confidence: Confidence
-    title: str
-    cause: str
-    fixes: list[str]
 
 
 def to_finding(candidate: Candidate, language: Language) -> Finding:
@@ -41,15 +28,8 @@ def to_finding(candidate: Candidate, language: Language) -> Finding:
     if event := root.chip_event:
         facts["meaning"] = meaning_of(event, language)
         facts["advice"] = say(f"host.action-{facts['action']}", language)
-    if candidate.rule:
-        words = _from_rule(candidate, candidate.rule, facts, language)
-    elif candidate.coded and candidate.entry and _code_has_a_say(candidate, candidate.entry):
-        words = _from_code(candidate, candidate.coded, candidate.entry, language)
-    else:
-        words = _from_line(candidate, language)
-    if is_cann_log(root.event.file) and words.fixes:  # no use sending them to where they are
-        fixes = [fix for fix in words.fixes if _READ_THE_PLOG not in fix]
-        words = words._replace(fixes=fixes or [_advice("unknown", language)])
+    words = words_for(candidate, facts, language)
+    printed_by = _printed_by(root) if candidate.severity == "error" else None
     shown = [root, *candidate.support, *([candidate.doubt] if candidate.doubt else [])]
     marked = _worth_marking(candidate)
     codes = (match.code or match.event.code for match in (*shown, *candidate.consequences))
@@ -57,7 +37,7 @@ def to_finding(candidate: Candidate, language: Language) -> Finding:
         **words._asdict(),
         severity=candidate.severity,
         category=candidate.category,
-        notes=_notes(candidate, language),
+        notes=_notes(candidate, language) + _decoded(candidate, words, printed_by, language),
         codes=[code for code in dict.fromkeys(codes) if code and code not in ("-1", "4294967295")],
         facts=facts,
         location=Location(root.event.file, root.event.line),
@@ -67,41 +47,10 @@ def to_finding(candidate: Candidate, language: Language) -> Finding:
         consequences=[quote(match) for match in candidate.consequences],
         folded=candidate.folded,
         time=iso(root.event.time),
-        scope=_scope_names(candidate),
+        scope=scope_names(candidate),
         source=_source(candidate),
+        printed_by=printed_by,
     )
-
-
-def _code_has_a_say(candidate: Candidate, entry: Code) -> bool:
-    """Beside a line that gives a reason, a wrapper's code speaks if it is its own and agrees."""
-    agrees = candidate.coded is candidate.root and entry.category == candidate.category
-    return candidate.code_names_cause or not candidate.root.gives_reason or agrees
-
-
-def _message(candidate: Candidate) -> str:
-    """Without a compiler's place, and with the rest of a message that its first line lacks."""
-    event, details = candidate.root.event, candidate.root.details
-    message = event.message or event.text
-    if details and (event.kind == "heading" or message.endswith(":")):
-        rest = " ".join(line.message for line in details)
-        message = rest if event.kind == "heading" else f"{message} {rest}"
-    elif event.kind == "diagnostic" and event.origin:
-        message = message.partition("error:")[2].strip() or message
-    return mask(message)
-
-
-def _advice(category: str, language: Language) -> str:
-    return say(f"categories.{category}-fix", language)
-
-
-def _scope_names(candidate: Candidate) -> list[str]:
-    """Where `gh` has put a step's name before each line, that name stands for the step."""
-    framing = candidate.root.event.framing
-    scopes = [scope for scope in candidate.scope.chain() if scope.name][::-1]
-    if len(framing) > 1 and scopes and scopes[0].kind == "step":
-        del scopes[0]
-    names = (*framing, *(scope.name for scope in scopes))
-    return [shorten(mask(name)) for name in dict.fromkeys(names)]
 
 
 def _source(candidate: Candidate) -> Place | None:
@@ -115,79 +64,33 @@ def _source(candidate: Candidate) -> Place | None:
     return Place(found[1], *(int(n) for n in found.groups()[1:] if n)) if found else None
 
 
-def _from_rule(
-    candidate: Candidate, rule: Rule, facts: dict[str, str], language: Language
-) -> _Words:
-    text = rule.text[language]
-    cause = fill(text.cause, facts)
-    advised = [*text.fixes, text.rerun]
-    if candidate.explains_symptom:
-        # A wrapper's own cause is for when the log gives no reason.
-        cause = say("likely-reason", language, message=shorten(_message(candidate)))
-        advised = list(text.fixes) or [_advice(candidate.category, language)]
-    fixes = [fix for template in advised if (fix := fill(template, facts))]
-    # With its usual cause nowhere in the log, an effect may not be the whole story.
-    effect = rule.follows_anything and not rule.fatal
-    doubted = effect or candidate.doubt or candidate.certainty < scoring.model().high_from
-    confidence = "medium" if doubted and rule.confidence == "high" else rule.confidence
-    return _Words(rule.id, confidence, fill(text.title, facts), cause, fixes)
+def _printed_by(root: Match) -> PrintedBy | None:
+    """A record names its own function, which tells a look-alike from the real statement."""
+    if not (statement := root.statement):
+        return None
+    component, repository, file, function = statement.where()
+    named = root.event.origin.removesuffix("()") if root.event.kind == "record" else ""
+    if statement.places > 1 and named and named not in function:
+        return None
+    return PrintedBy(component, repository, file, function, statement.role, statement.places)
 
 
-def _from_code(candidate: Candidate, coded: Match, entry: Code, language: Language) -> _Words:
-    text = entry.text[language]
-    title, said = f"{text.meaning} ({coded.code})", list(text.causes[:_CAUSES_SHOWN])
-    if not candidate.root.gives_reason:
-        said = said or [text.look_for]
-    elif coded is candidate.root and candidate.code_names_cause:
-        if not entry.match(coded.event.message):  # its words may differ from our meaning
-            said.insert(0, say("log-says", language, message=shorten(_message(candidate))))
-    else:
-        title = shorten(_message(candidate), _LONGEST_TITLE)
-        said.insert(0, say("code-means", language, code=coded.code, meaning=text.meaning))
-    fixes = list(text.fixes) or [_advice(candidate.category, language)]
-    confidence: Confidence = "medium" if candidate.code_names_cause else "low"
-    return _Words(
-        coded.code, confidence, title, (" " if language == "en" else "").join(said), fixes
-    )
-
-
-def _from_line(candidate: Candidate, language: Language) -> _Words:
-    if "device-wide" in candidate.notes:
-        return _Words("device-log-errors", "low", say("device-log-errors", language), "", [])
-    category, event = candidate.category, candidate.root.event
-    kind = "" if category == "unknown" else say(f"categories.{category}-kind", language)
-    title, fix = shorten(_message(candidate), _LONGEST_TITLE), _advice(category, language)
-    if event.verdict == "bare":
-        named = {"name": names[-1]} if (names := _scope_names(candidate)) else {}
-        title = say("scope-failed", language, message=title, **named)
-        fixes = [say("scope-failed-fix", language)] if candidate.severity == "error" else []
-        return _Words("failed-without-reason", "low", title, say("no-reason", language), fixes)
-    if category == "outside-ascend" and event.kind != "exception":
-        fix = say("compile-fix" if event.kind == "diagnostic" else "program-fix", language)
-    if candidate.category == "outside-ascend" and candidate.root.event.kind == "exception":
-        name, lead, kind = "python-exception", "exception", ""
-    elif event.kind == "diagnostic":
-        name, lead = "compiler-error", "compiler-error"
-    elif candidate.severity == "warning" and not candidate.notes:
-        name, lead = "unrecognised", "unconfirmed"
-    else:
-        name = "unrecognised"
-        lead = "unknown-cause" if candidate.root.gives_reason else "unknown-reason"
-    cause = say(lead, language) + say("suggests" if kind else "full-stop", language, kind=kind)
-    fixes = [fix] if candidate.severity == "error" else []
-    return _Words(name, _confidence(candidate), title, cause, fixes)
-
-
-def _confidence(candidate: Candidate) -> Confidence:
-    """With no rule, only a compiler's first error and a failed test's own check are sure."""
-    event = candidate.root.event
-    checked = (
-        candidate.test and event.kind == "exception" and event.message.lower().startswith("assert")
-    )
-    if candidate.severity != "error" or not (checked or event.kind == "diagnostic"):
-        return "low"
-    sure = checked and candidate.certainty >= scoring.model().high_from and not candidate.entry
-    return "high" if sure and candidate.category == "outside-ascend" else "medium"
+def _decoded(
+    candidate: Candidate, words: Words, printed_by: PrintedBy | None, language: Language
+) -> list[str]:
+    """Notes on what the line's numbers stand for, and, if no rule knows it, where it is from."""
+    root, notes = candidate.root, []
+    if root.entry and root.code.isdigit() and not root.has_text and words.id != root.code:
+        meaning = root.entry.text[language].meaning
+        notes.append(say("code-means", language, code=root.code, meaning=meaning))
+    values = dict(enum_values(root.event.text)) if root.event.from_cann else {}
+    if names := [say("enum", language, value=v, name=name) for v, name in values.items()]:
+        notes.append(say("comma", language).join(names))
+    if printed_by and not root.has_text:
+        others = {"n": printed_by.places - 1} if printed_by.places > 1 else {}
+        known = {name: value for name, value in printed_by._asdict().items() if value}
+        notes.append(say("printed-by", language, **known, **others))
+    return notes
 
 
 def _notes(candidate: Candidate, language: Language) -> list[str]:

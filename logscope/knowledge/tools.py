@@ -1,0 +1,48 @@
+"""Which tool a failure is in, and so which advice holds. patterns/tools/ has the fields."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import Any
+
+from logscope.messages import Language
+from logscope.places import TOOLS
+from logscope.toml_cache import entries_in, unpack
+
+_SENTENCE = r"(?:`[^`]*`|[^.。]|\.(?! ))+[.。]? ?"
+_ANY_PROGRAM = "cann"  # its lines do not show which program called it
+
+
+@cache
+def _tools() -> list[dict[str, Any]]:
+    return [unpack(packed) for _, _, packed in entries_in(TOOLS)]
+
+
+class Setting:
+    """What a failure's lines show of the tools around it, and what the user has `done`."""
+
+    def __init__(self, texts: Iterable[str], done: Collection[str]) -> None:
+        text = "\n".join(texts).lower()
+        shown = [t for t in _tools() if any(sign in text for sign in t.get("signs", ()))]
+        used = {name for tool in shown for name in (tool["id"], *tool.get("uses", ()))}
+        self._shown = shown
+        self._absent = [t for t in _tools() if t["id"] not in used] if used - {_ANY_PROGRAM} else []
+        self._done = [tool["done"] for tool in _tools() if tool["id"] in done]
+
+    def fitting(self, fixes: Iterable[str]) -> list[str]:
+        """Without the sentences that are for another tool, or that have been followed."""
+        unwanted = [*self._done, *(tool["advice"] for tool in self._absent if "advice" in tool)]
+        return list(filter(None, (self._fitted(fix, unwanted) for fix in fixes)))
+
+    def own_log(self, language: Language) -> list[str]:
+        """How to get more from the tool that failed."""
+        return self.fitting(tool[language]["log"] for tool in self._shown if language in tool)[:1]
+
+    def _fitted(self, fix: str, unwanted: list[str]) -> str:
+        for tool in self._absent if "(" in fix or "（" in fix else ():
+            fix = re.sub(tool["aside"], "", fix) if "aside" in tool else fix
+        if not (unwanted and (found := re.search("|".join(unwanted), fix))):
+            return fix
+        # What follows a sentence builds on it.
+        sentences = re.finditer(_SENTENCE, fix)
+        return "".join(one[0] for one in sentences if one.end() <= found.start()).strip()

@@ -1,0 +1,53 @@
+"""Keep a finding's advice to the tool that failed, and to what the user has not yet done."""
+
+from functools import cached_property
+
+from logscope.candidates import Candidate
+from logscope.knowledge.tools import Setting
+from logscope.messages import Language, say
+from logscope.parse.filenames import is_cann_log
+
+
+class Advice:
+    def __init__(self, candidate: Candidate, language: Language) -> None:
+        self._candidate = candidate
+        self._language: Language = language
+
+    @cached_property
+    def _setting(self) -> Setting:
+        candidate = self._candidate
+        matches = (candidate.root, *candidate.support, *candidate.consequences)
+        events = [match.event for match in matches]
+        events += filter(None, (scope.opener for scope in candidate.scope.chain()))
+        texts = (f"{event.text} {event.package} {event.origin}" for event in events)
+        done = {
+            "read-plog": is_cann_log(candidate.root.event.file),
+            "read-ranks": candidate.has_every_rank,
+        }
+        return Setting(texts, [name for name, holds in done.items() if holds])
+
+    def fitted(self, fixes: list[str]) -> list[str]:
+        """Where none of it holds, how to learn more."""
+        return (self._setting.fitting(fixes) or self.for_more()) if fixes else []
+
+    def for_more(self) -> list[str]:
+        in_plog = is_cann_log(self._candidate.root.event.file)
+        last = say("more-in-plog" if in_plog else "program-fix", self._language)
+        return self._setting.own_log(self._language) or [last]
+
+    def in_general(self) -> list[str]:
+        """For a line that no rule or code has advice on."""
+        candidate, root = self._candidate, self._candidate.root
+        statement = root.statement
+        role = statement.role if statement else ""
+        if role == "invariant" and candidate.category in ("unknown", "op-compile"):
+            return [say("invariant-fix", self._language), *self.for_more()]
+        if candidate.category == "unknown":
+            return self.for_more()
+        name = candidate.category
+        if name == "collective" and root.gives_reason and not candidate.waits:
+            name = "collective-reason"
+        fixes = self._setting.fitting([say(f"categories.{name}-fix", self._language)])
+        if fixes and (root.gives_reason or role == "origin"):
+            return fixes
+        return list(dict.fromkeys(self.for_more() + fixes))

@@ -1,0 +1,1 @@
+"""Mine the vendor's public source for the messages that it can print."""
