@@ -9,6 +9,7 @@ from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
 from logscope.knowledge.chip_events import category_of
 from logscope.knowledge.classifier import classify
+from logscope.knowledge.tools import compiled_category, is_on_stack
 from logscope.parse.records import is_device_wide
 from logscope.structure import Scope
 
@@ -22,6 +23,7 @@ _NOTICED_BY_OPS = (
     "host-resource",
     "collective",
 )
+_MISSING_PART = re.compile("undefined reference|file not found|No such file|cannot find")
 _NUMBER = re.compile(r"\d(?:x[\da-f]+|[\da-f]*\d)?|\b[a-f][\da-f]{7,}\b")
 
 Features = tuple[str, ...]
@@ -120,8 +122,12 @@ class Candidate:
         event, guess = self.root.event, "unknown"
         # A compiler's message and a check's name are in the user's own words.
         own_words = event.kind == "diagnostic" or (event.verdict and not self.root.gives_reason)
-        if not (self.is_echo or own_words):
-            around = [match for match, _ in self.alternatives]
+        around = [match for match, _ in self.alternatives]
+        if event.kind == "diagnostic":
+            guess = compiled_category(m.event.text for m in (self.root, *around)) or guess
+            if _MISSING_PART.search(event.message) and is_on_stack(event):
+                return "environment"
+        elif not own_words and (not self.is_echo or is_on_stack(event)):
             guess = classify(self.root, around, entry.category if entry else "")
         built = (scope.type.category for scope in self.scope.chain() if scope.type)
         if guess in ("unknown", "outside-ascend") and (category := next(filter(None, built), "")):

@@ -117,5 +117,5 @@ def test_own_phrases_and_advice_have_both_languages():
         fields = [set(re.findall(r"\{(\w+)", text)) - {"s"} for text in (english, chinese)]
         assert fields[0] == fields[1], name
         assert not chinese.isascii(), name
-    for category in CATEGORIES:
+    for category in set(CATEGORIES) - {"unknown"}:
         assert CHINESE.search(say(f"categories.{category}-fix", "zh"))

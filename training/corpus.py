@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import logscope
+from logscope import api
 from logscope.candidates import Candidate
 from logscope.judge.ranking import rank
-from logscope.knowledge import builtin_library
 from logscope.pipeline import Pipeline
 from logscope.reading import Reading
 
@@ -37,7 +37,9 @@ class Case(NamedTuple):
 
     def candidates(self) -> list[Candidate]:
         """Those that compete to be the first finding."""
-        reading = Pipeline([self.log], "en", "utf-8", None).read(Reading(builtin_library()))
+        reading = Pipeline([self.log], "en", "utf-8", None).read(
+            Reading(api.library_for(None, "en"))
+        )
         return [one for one in rank(reading.candidates_in(reading.spans)) if one.competes]
 
 

@@ -55,6 +55,9 @@ def cross_validate(cases: list[Case], rules: bool = True) -> tuple[Models, list[
     # From fixed values, so that the result does not depend on the models that it replaces.
     with using(Models(START, fit_table(known_examples()))):
         data = [(case, choice_in(case), examples_in(case)) for case in failed]
+        # Most choices are easy once a rule knows the cause. New logs are more like these.
+        with without_rules():
+            data += [(case, choice_in(case), []) for case in failed]
 
     def fit(without: int | None) -> Models:
         kept = [(choice, examples) for case, choice, examples in data if case.fold != without]

@@ -16,10 +16,10 @@ PRIORS = {
     "return-code": 1, "reason": 2, "exception": 1, "uncaught": 1, "report": 1, "compiler-error": 1,
     "passes-on": -2, "after-effect": -1, "traceback-start": -2, "unconfirmed": -2,
     "only-waited": -2, "assertion": -1, "verdict": -1,
-    "vendor-origin": 1, "vendor-passes-on": -1,
+    "vague-code": -1, "vendor-origin": 1, "vendor-passes-on": -1,
     # Of its place in its cascade
     "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
-    "wraps-report": -2, "after-symptom": -2, "later-compiler-error": -3,
+    "wraps-report": -2, "repeats-failure": -1, "after-symptom": -2, "later-compiler-error": -3,
     # Of the cascade's place in the run
     "in-failed-scope": 4, "ended-process": 1, "work-followed": -2, "process-went-on": -2,
     "script-went-on": -1, "missing-output": -7, "device-log": -6,
@@ -37,7 +37,7 @@ def line_features(lines: list[Match]) -> list[Features]:
     reports = [match.event.line for match in lines if match.event.kind == "report"][:_REPORT_LINES]
     has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
     categories: set[str] = set()
-    said = reasoned = symptom_above = compiled = False
+    said = cann_said = reasoned = symptom_above = compiled = False
     features: list[Features] = []
     for match in lines:
         event, rule, cause = match.event, match.rule, match.role == "cause"
@@ -47,7 +47,8 @@ def line_features(lines: list[Match]) -> list[Features]:
         reason = telling and ((cause and not weak) or match.gives_reason)
         # Where a rule knows the cause, the index is left unread.
         unknown = not (rule or has_firm_cause) and len(features) < _MOST_LOOKED_UP
-        vendor = statement.role if unknown and telling and (statement := match.statement) else ""
+        statement = match.statement if unknown and telling else None
+        vendor = statement.role if statement else ""
         compiler = event.kind == "diagnostic"
         present = {
             "known-cause": cause and not weak,
@@ -61,6 +62,11 @@ def line_features(lines: list[Match]) -> list[Features]:
             "uncaught": event.uncaught and reason,
             "report": event.kind == "report" and reason,
             "compiler-error": compiler,
+            "vague-code": event.kind == "report"
+            and not (rule or reason)
+            and "[" not in event.message
+            and match.entry
+            and match.entry.role == "wrapper",
             "passes-on": match.passes_on,
             "after-effect": match.role == "after-effect" and not match.has_text,
             "traceback-start": event.opens,
@@ -75,7 +81,8 @@ def line_features(lines: list[Match]) -> list[Features]:
             "deeper-cause": (weak and (said or has_firm_cause))
             or (rule and is_explained(match, causes)),
             "restates": cause and rule and rule.category in categories,
-            "wraps-report": not rule
+            "repeats-failure": cann_said and not (reason or match.has_text),
+            "wraps-report": not match.has_text
             and not event.from_cann
             and any(0 < n - event.line <= _REPORT_LINES for n in reports),
             "after-symptom": symptom_above and not cause,
@@ -88,6 +95,7 @@ def line_features(lines: list[Match]) -> list[Features]:
             reasoned or reason,
             compiled or compiler,
         )
+        cann_said |= telling and event.from_cann
         if rule and cause and not (weak or present["deeper-cause"]):
             categories.add(rule.category)
         # CANN logs from the inside out, but lifts a report's head above the entries before it.

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from logscope.knowledge.categories import CATEGORIES
 from logscope.knowledge.matches import Match
+from logscope.knowledge.tools import is_on_stack
 from logscope.places import MODEL
 
 BUCKETS = 1 << 15
@@ -20,7 +21,7 @@ TABLE = MODEL / "categories.bin"
 _LONGEST_TEXT = 400
 _MOST_AROUND = 6
 _AROUND_WEIGHT, _CODE_WEIGHT, _PLAIN_WEIGHT = 0.4, 0.4, 0.4
-_STATEMENT_WEIGHT = 0.4
+_STATEMENT_WEIGHT = _STACK_WEIGHT = 0.3
 _FOLDERS = r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)"  # where it is says nothing
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--"
 _EXCEPTION = r"(?:\w+\.)*(\w+(?:Error|Exception))\b"
@@ -60,7 +61,11 @@ def classify(root: Match, around: Sequence[Match] = (), suggested: str = "") -> 
             scores[category] += _AROUND_WEIGHT * max(max(column) + 0.5, 0)
     if statement := root.statement:
         scores[statement.category] += _STATEMENT_WEIGHT * (statement.category != "unknown")
-    elif not (root.event.from_cann or root.event.package or root.entry):
+    on_stack = root.event.from_cann or root.entry or statement or is_on_stack(root.event)
+    if on_stack:
+        scores["outside-ascend"] -= _STACK_WEIGHT
+        scores["unknown"] -= _STACK_WEIGHT
+    elif not root.event.package:
         scores["outside-ascend"] += _PLAIN_WEIGHT
     if suggested:
         scores[suggested] += _CODE_WEIGHT

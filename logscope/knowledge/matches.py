@@ -8,7 +8,8 @@ from logscope.knowledge.derive import DERIVATIONS, Facts
 from logscope.knowledge.library import Library
 from logscope.knowledge.reasons import is_statement, states_reason
 from logscope.knowledge.rules import ROLES, Rule
-from logscope.knowledge.statements import Statement, find_statement
+from logscope.knowledge.statements import ENOUGH_WORDS, Statement, find_statement
+from logscope.knowledge.tools import is_on_stack
 from logscope.parse import Event
 
 # A bare number is a return code only beside a word that says so.
@@ -79,7 +80,13 @@ class Match:
         event = self.event
         if event.kind in ("diagnostic", "heading") or event.verdict == "bare":
             return None
-        return find_statement(event.message, event.origin if event.kind == "record" else "")
+        if event.kind == "report" and self.entry and "[FUNC:" not in event.text:
+            return None  # its words are its code's template
+        found = find_statement(event.message, event.origin if event.kind == "record" else "")
+        if not found or event.from_cann or found.words >= ENOUGH_WORDS or is_on_stack(event):
+            return found
+        # Any program might say so little, so the line must name the file too.
+        return found if found.where()[2].rpartition("/")[2] in event.text else None
 
     @property
     def code_names_cause(self) -> bool:
@@ -90,7 +97,11 @@ class Match:
         level = self.event.level
         if self.role in ("detail", "harmless") or level in ("warning", "info"):
             return self.role == "failure" or bool(self.rule and self.rule.fatal)
-        return level == "error" or bool(self.rule or (self.entry and self.entry.role != "harmless"))
+        return level == "error" or bool(
+            self.rule
+            or (self.entry and self.entry.role != "harmless")
+            or (level == "doubtful" and self.statement)
+        )
 
     @property
     def passes_on(self) -> bool:

@@ -27,12 +27,13 @@ GAP = b"\0"  # between two runs of hashes, where a value is filled in
 _WORD = r"[a-z]{2,}|[\u4e00-\u9fff]"
 _LONGEST_TEXT = 600
 _LEAST_SHARE = 0.5  # of a message's words, that a short statement must account for
-_ENOUGH_WORDS = 7  # so many are no chance, whatever else the line holds
+ENOUGH_WORDS = 7  # so many are no chance, whatever else the line holds
 
 
 class Statement(NamedTuple):
     role: str
     category: str
+    words: int  # how many of the line's it accounts for
     places: int  # how many statements have these words
     place: int
 
@@ -62,7 +63,7 @@ def find_statement(message: str, function: str = "") -> Statement | None:
 
 @lru_cache(maxsize=1024)
 def _find(lead: tuple[str, ...], own: tuple[str, ...]) -> Statement | None:
-    line, least = hashes_of(words := lead + own), min(_ENOUGH_WORDS, _LEAST_SHARE * len(own))
+    line, least = hashes_of(words := lead + own), min(ENOUGH_WORDS, _LEAST_SHARE * len(own))
     fitting = [
         (size, facts)
         for anchor in {*phrases_in(words, 2), *phrases_in(words, 3)}
@@ -71,8 +72,8 @@ def _find(lead: tuple[str, ...], own: tuple[str, ...]) -> Statement | None:
     ]
     if not fitting:
         return None
-    role, category, places, place = max(fitting)[1]
-    return Statement(ROLES[role], CATEGORIES[category], places, place)
+    size, (role, category, places, place) = max(fitting)
+    return Statement(ROLES[role], CATEGORIES[category], size, places, place)
 
 
 def _holds(line: bytes, runs: list[bytes]) -> bool:

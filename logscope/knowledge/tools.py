@@ -6,10 +6,15 @@ from functools import cache
 from typing import Any
 
 from logscope.messages import Language
+from logscope.parse import Event
 from logscope.places import TOOLS
 from logscope.toml_cache import entries_in, unpack
 
 _SENTENCE = r"(?:`[^`]*`|[^.。]|\.(?! ))+[.。]? ?"
+_STACK = (
+    r"\bacl[._A-Z]|\bacl(?:nn|rt|mdl)|Hccl|HCCL|CANN|\bNPU\b|/Ascend/|ONNXRuntime"
+    r"|<(?:te|te_fusion|tbe|torchair|acl|atb_llm|onnx\w*|horizon_\w+|hbdk\w*)>"
+)
 _ANY_PROGRAM = "cann"  # its lines do not show which program called it
 
 
@@ -18,12 +23,26 @@ def _tools() -> list[dict[str, Any]]:
     return [unpack(packed) for _, _, packed in entries_in(TOOLS)]
 
 
+def is_on_stack(event: Event) -> bool:
+    """Whether its words or its package tie it to the accelerator's software."""
+    return bool(re.search(_STACK, f"{event.message} <{event.package}>"))
+
+
+def compiled_category(texts: Iterable[str]) -> str:
+    """What a compiler's error is, by the files and tools that its build names."""
+    return next((tool["compiles"] for tool in _shown_in(texts) if "compiles" in tool), "")
+
+
+def _shown_in(texts: Iterable[str]) -> list[dict[str, Any]]:
+    text = "\n".join(texts).lower()
+    return [tool for tool in _tools() if any(sign in text for sign in tool.get("signs", ()))]
+
+
 class Setting:
     """What a failure's lines show of the tools around it, and what the user has `done`."""
 
     def __init__(self, texts: Iterable[str], done: Collection[str]) -> None:
-        text = "\n".join(texts).lower()
-        shown = [t for t in _tools() if any(sign in text for sign in t.get("signs", ()))]
+        shown = _shown_in(texts)
         used = {name for tool in shown for name in (tool["id"], *tool.get("uses", ()))}
         self._shown = shown
         self._absent = [t for t in _tools() if t["id"] not in used] if used - {_ANY_PROGRAM} else []

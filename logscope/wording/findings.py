@@ -8,6 +8,7 @@ from logscope.findings import Evidence, Finding, Location, Place, PrintedBy
 from logscope.knowledge import Match
 from logscope.knowledge.chip_events import meaning_of
 from logscope.knowledge.enums import enum_values
+from logscope.knowledge.statements import ENOUGH_WORDS
 from logscope.messages import Language, say
 from logscope.messages.templates import facts_in
 from logscope.parse.times import iso
@@ -65,12 +66,13 @@ def _source(candidate: Candidate) -> Place | None:
 
 
 def _printed_by(root: Match) -> PrintedBy | None:
-    """A record names its own function, which tells a look-alike from the real statement."""
+    """A few words could be anyone's, so the line must then name the file or the function too."""
     if not (statement := root.statement):
         return None
     component, repository, file, function = statement.where()
-    named = root.event.origin.removesuffix("()") if root.event.kind == "record" else ""
-    if statement.places > 1 and named and named not in function:
+    names = file.rpartition("/")[2], function.rpartition("::")[2]
+    named = any(name and name in root.event.text for name in names)
+    if not (named or statement.words >= ENOUGH_WORDS):
         return None
     return PrintedBy(component, repository, file, function, statement.role, statement.places)
 
