@@ -1,7 +1,7 @@
 """The Python interface, which the command line is built on."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -44,6 +44,8 @@ def explain(
     singleop: str | os.PathLike[str] | None = None,
     why: bool = False,
     host: bool | str | os.PathLike[str] = False,
+    baseline: Target | None = None,
+    follow: Callable[[Report], None] | None = None,
 ) -> Report:
     """Diagnose files, folders, archives, digests, `-` or open binary files.
 
@@ -53,12 +55,33 @@ def explain(
     `Report.inputs`; a bad argument or a broken rule file raises UsageError. `model` (ONNX) and
     `singleop` name the file that was being converted, to show the failing node or entry in it.
     `why` fills in `Report.why`. `host` is True to use this machine's facts, or a file of them.
+    `baseline` is a good run's log. With `follow`, it reads on until the pipes end or a signal
+    comes, and calls that with the report so far whenever it may have changed.
     """
     language = choose_language(lang)
     choice = Choice(all_runs, _pids(pid), time_option(since, language))
-    reading = Reading(library_for(patterns, language))
-    report, diagnosis = Pipeline(targets, language, encoding, progress).diagnose(reading, choice)
-    report = replace(report, why=diagnosis.why()) if why else report
+    library = library_for(patterns, language)
+    good = None
+    if baseline:
+        from logscope.changes import GoodRun
+
+        good = GoodRun(Pipeline([baseline], language, encoding, None), library, language)
+    reading = Reading(library, baseline=good.errors if good else None)
+
+    def concluded(pipeline: Pipeline) -> Report:
+        report, diagnosis = pipeline.conclude(reading, choice)
+        report = replace(report, why=diagnosis.why()) if why else report
+        return pipeline.placed(good.with_changes(report) if good else report)
+
+    if follow:
+        from logscope.following.follower import Follower
+
+        pipeline: Pipeline = Follower(targets, language, encoding, concluded, follow)
+    else:
+        pipeline = Pipeline(targets, language, encoding, progress)
+    pipeline.tap = good.openings_now.tap if good else pipeline.tap
+    pipeline.read(reading)
+    report = concluded(pipeline)
     report = attach_sources(report, language, model, singleop)
     if host:
         from logscope.host.consulting import with_host
@@ -123,15 +146,23 @@ def events(
     encoding: str = "utf-8",
     progress: Progress | None = None,
     patterns: Patterns = None,
+    merge: bool = False,
 ) -> "pandas.DataFrame":
-    """The events at `level` or above, one a row. `attrs["inputs"]` says what could not be read."""
+    """The events at `level` or above, one a row. `attrs["inputs"]` says what could not be read.
+
+    `merge` puts those of all files in time order.
+    """
     from logscope.tables.events import hidden, make_filter, read_rows, to_frame
+    from logscope.tables.merging import by_time, read_origins
 
     language = choose_language(lang)
     times = time_option(since, language), time_option(until, language, end=True)
     wanted = make_filter(level, _names(module), _names(code), _pids(pid), *times, language)
     pipeline = Pipeline(targets, language, encoding, progress)
-    rows = read_rows(pipeline.sources(), library_for(patterns, language), wanted)
+    library = library_for(patterns, language)
+    origins = read_origins(targets, library, language, encoding)
+    rows = read_rows(pipeline.sources(), library, wanted, origins)
+    rows = by_time(rows, origins) if merge else rows
     frame = to_frame(hidden(rows, mask))
     frame.attrs["inputs"] = [vars(entry) for entry in pipeline.inputs]
     return frame

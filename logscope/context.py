@@ -3,21 +3,36 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import stringzilla
 
-from logscope.findings import Evidence, Report
+from logscope.findings import Evidence, Finding, Report
+from logscope.parse import parse_alone
 from logscope.privacy.secrets import mask_continued
 from logscope.scan.cleaning import cleaned
 from logscope.sources import Opener, Source, Target
 from logscope.sources.opener import stream_name
 
-LINES_AROUND = 3
 _MOST_BYTES = 16384
 
 
-def lines_around(report: Report, targets: Sequence[Target], encoding: str) -> list[Evidence]:
+def with_context(report: Report, targets: Sequence[Target], encoding: str, count: int) -> Report:
+    around = {line[:2]: line for line in _lines_around(report, targets, encoding, count)}
+
+    def context_of(finding: Finding) -> list[Evidence]:
+        quoted = {(line.file, line.line) for line in finding.evidence}
+        near = {(file, n) for file, number in quoted if number for n in _window(number, count)}
+        return [line for place, line in around.items() if place in near and place not in quoted]
+
+    findings = [replace(finding, context=context_of(finding)) for finding in report.findings]
+    return replace(report, findings=findings)
+
+
+def _lines_around(
+    report: Report, targets: Sequence[Target], encoding: str, count: int
+) -> list[Evidence]:
     """None for an input that is gone, has changed, or is a digest. Streams must be rewindable.
 
     The lines are masked with their report, since either may show what is secret in the other.
@@ -31,17 +46,24 @@ def lines_around(report: Report, targets: Sequence[Target], encoding: str) -> li
     for source in _reopened(quoted, targets, encoding):
         evidence = quoted[source.name]
         # One line more than is shown, which tells what the one before it is.
-        wanted = {n for number in evidence for n in _window(number, extra=1)}
+        wanted = {n for number in evidence for n in _window(number, count + 1)}
         lines = _pick(source.chunks, wanted)
         texts = dict(zip(lines, mask_continued(list(lines.values())), strict=True))
         still_there = (n for n, text in evidence.items() if n in lines and _holds(lines[n], text))
-        shown = {n for number in still_there for n in _window(number)} & texts.keys()
-        context += (Evidence(source.name, n, texts[n], (0, 0)) for n in sorted(shown))
+        shown = {n for number in still_there for n in _window(number, count)} & texts.keys()
+        context += (_as_evidence(source.name, n, texts[n]) for n in sorted(shown))
     return context
 
 
-def _window(number: int, extra: int = 0) -> range:
-    return range(max(number - LINES_AROUND, 1), number + LINES_AROUND + extra + 1)
+def _window(number: int, count: int) -> range:
+    return range(max(number - count, 1), number + count + 1)
+
+
+def _as_evidence(file: str, number: int, text: str) -> Evidence:
+    """Of a long line, the message is the part worth showing."""
+    event = next(parse_alone(file, number, text), None)
+    start = max(text.rfind(event.message), 0) if event and event.kind == "record" else 0
+    return Evidence(file, number, text, (start, len(text)))
 
 
 def _reopened(names: Collection[str], targets: Sequence[Target], encoding: str) -> Iterator[Source]:

@@ -21,6 +21,7 @@ from logscope.wording.findings import to_finding
 if TYPE_CHECKING:
     from logscope.opmatch.replay import Replay
     from logscope.opmatch.results import Failure
+    from logscope.ranks.members import Origin
 
 _RUNS_NAMED, _PIDS_NAMED = 5, 3
 _BURST = 60  # seconds that a timeout may overrun, or its errors last
@@ -134,12 +135,39 @@ class Diagnosis:
             verdict = self._judge_with_nodes(files, candidates)
         else:
             verdict = self._judge_job(files)
+        if not verdict.failed:
+            verdict.candidates[:0] = self._stopped_ranks(files)
         ranked, overflow = fold(verdict.candidates)
         self._overflow += overflow
         for candidate in ranked:
             if candidate.category == "kernel-fault":
                 reading.kernels.complete(candidate, files)
         return verdict._replace(candidates=ranked)
+
+    def origins(self, files: set[str] | None = None) -> "dict[str, Origin]":
+        """The rank, host and clock of each file, where the logs show them."""
+        from logscope.ranks.group import RankGroup
+
+        reading = self._reading
+        found: dict[str, Origin] = {}
+        # Rank numbers recur from run to run.
+        groups = [files] if files else [*(run.files for run in self.runs), reading.named]
+        for group in groups if files or self.runs else [set(reading.spans)]:
+            candidates = reading.candidates_in(sorted(group))
+            found |= RankGroup(
+                candidates, reading.rank_identities, self._processes, group
+            ).origins()
+        return found
+
+    def _stopped_ranks(self, files: set[str]) -> list[Candidate]:
+        last = self._reading.last_lines
+        consoles = [ranks for ranks in last.consoles(files) if len(ranks) > 1]
+        in_plogs = len(files) > 1 and len(self._reading.rank_identities.identities) > 1
+        if not (consoles or in_plogs):
+            return []
+        from logscope.ranks.silence import stopped_ranks
+
+        return list(stopped_ranks(consoles, last, self.origins(files) if in_plogs else {}))
 
     def _judge_with_nodes(self, files: set[str], candidates: list[Candidate]) -> Verdict:
         from logscope.ranks.nodes import JobPlace, compare_snapshots, node_files

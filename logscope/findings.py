@@ -96,6 +96,7 @@ class Finding:
     scope: list[str] = field(default_factory=list)  # the steps and tests it is in, outermost first
     source: Place | None = None  # of the failing test, or of what did not compile
     printed_by: PrintedBy | None = None
+    context: list[Evidence] = field(default_factory=list)  # the lines around its evidence
     # Rows to show as they are, in a fixed-width font: a table of differences, a part of a graph.
     figure: list[str] = field(default_factory=list)
     # A refused call beside its closest model, field by field. JSON has that under `diff`.
@@ -108,6 +109,7 @@ class Finding:
             "source": self.source and self.source._asdict(),
             "printed_by": self.printed_by and self.printed_by._asdict(),
             "evidence": [line.to_dict() for line in self.evidence],
+            "context": [line.to_dict() for line in self.context],
             "consequences": [line.to_dict() for line in self.consequences],
         }
 
@@ -164,6 +166,7 @@ class Rank:
     started: str = ""
     first_error: str = ""
     ended: str = ""
+    folder: str = ""  # that its host's logs are in, if the hosts have one each
 
 
 def status_of(failed: bool, inputs: list[Input]) -> Status:

@@ -1,6 +1,6 @@
 """Join the stages: targets are opened, read, and concluded from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from logscope.diagnosis import Diagnosis
@@ -37,22 +37,30 @@ class Pipeline:
         self._targets = flatten(targets or roots)
         self._language: Language = language
         self._opener = Opener(language, encoding, progress)
+        self.tap: Callable[[Source], Source] = lambda source: source  # to see what is read
 
     @property
     def inputs(self) -> list[Input]:
         return self._opener.inputs
 
     def sources(self) -> Iterator[Source]:
-        return self._opener.sources(self._targets)
+        return map(self.tap, self._opener.sources(self._targets))
 
     def read(self, reading: Reading) -> Reading:
         for source in self.sources():
             reading.read(source)
+        return self.noting_undecoded(reading)
+
+    def noting_undecoded(self, reading: Reading) -> Reading:
         for entry in self.inputs if reading.undecoded else ():
             if (place := reading.undecoded.get(entry.file)) and not entry.skipped:
                 entry.skipped = say("undecoded", self._language, line=place[0], name=place[1])
                 entry.unread = True
         return reading
+
+    def placed(self, report: Report) -> Report:
+        """With each line's file and number as they now are. Only a followed log's can change."""
+        return report
 
     def notices(self) -> list[str]:
         """What to say if there was nothing to read."""
@@ -64,8 +72,11 @@ class Pipeline:
         return [] if unread else [say("no-text", self._language)]
 
     def diagnose(self, reading: Reading, choice: Choice) -> tuple[Report, Diagnosis]:
+        return self.conclude(self.read(reading), choice)
+
+    def conclude(self, reading: Reading, choice: Choice) -> tuple[Report, Diagnosis]:
         choice = choice._replace(latest=bool(self._root))
-        diagnosis = Diagnosis(self.read(reading), self._language, choice)
+        diagnosis = Diagnosis(reading, self._language, choice)
         findings, notices = diagnosis.findings(), diagnosis.notices
         if self._root and diagnosis.chosen and choice.is_default:
             time = clock(diagnosis.chosen[0].last)

@@ -26,7 +26,7 @@ def entries_in(folder: Path) -> list[Entry]:
 
     def entries(files: dict[str, Table]) -> list[Entry]:
         tables = (table for file in files.values() for array in file.values() for table in array)
-        return [({k: t[k] for k in _HEAD_FIELDS if k in t}, "en" in t, _pack(t)) for t in tables]
+        return [(_head(table), "en" in table, _pack(table)) for table in tables]
 
     return _cached(folder, entries)
 
@@ -39,6 +39,12 @@ def files_in(folder: Path) -> dict[str, bytes]:
 def unpack(packed: bytes) -> Table:
     table: Table = marshal.loads(packed)
     return table
+
+
+def _head(table: Table) -> Table:
+    """Levels cost a search of every record, so they count only if a sample is one."""
+    in_records = any("):20" in sample for sample in table.get("samples", ()))
+    return {k: table[k] for k in _HEAD_FIELDS if k in table and (k != "levels" or in_records)}
 
 
 def _pack(value: Any) -> bytes:

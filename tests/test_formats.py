@@ -50,6 +50,7 @@ def report_of(text):
         notes=[f"{'a' * 80} {text}"],
         location=Location(text, 2),
         evidence=[line],
+        context=[line._replace(line=1)],
         consequences=[line._replace(file=f"{text}2")],
         figure=[text],
     )
@@ -141,9 +142,7 @@ def test_junit_is_well_formed(text):
 @settings(max_examples=25)
 @given(hostile_texts)
 def test_html_gains_no_tag(text):
-    written, harmless = (
-        to_html(report_of(one), [Evidence(one, 1, one, (0, 0))], "en") for one in (text, "a")
-    )
+    written, harmless = (to_html(report_of(one), "en") for one in (text, "a"))
     assert not obeyed(written)
     tags = [re.findall(r"<(?!/?code>)[^>]*>", page) for page in (written, harmless)]
     assert tags[0] == tags[1]

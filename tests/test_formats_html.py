@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from support import FIXTURES, command, explain, fixture, run
 
 import logscope
-from logscope.context import lines_around
+from logscope.context import with_context
 from logscope.findings import Rank
 from logscope.render.page import to_html
 from logscope.render.page.picture import picture_of
@@ -72,6 +72,10 @@ def test_context_of_a_command_and_of_a_tee(tmp_path):
     assert context_of(page.read_text(encoding="utf-8")) == AROUND
 
 
+def lines_around(report, targets, encoding):
+    return with_context(report, targets, encoding, 3).findings[0].context
+
+
 def test_a_full_disk_costs_only_the_context(monkeypatch):
     class Full(io.BytesIO):
         def write(self, _):
@@ -87,7 +91,9 @@ def test_context_across_chunks(monkeypatch):
     monkeypatch.setattr("logscope.sources.budget.CHUNK_BYTES", 5)
     log = io.BytesIO(LOG.replace("step 9", "\x1b[1mstep 9\x1b[0m\r").rstrip().encode())
     lines = lines_around(logscope.explain(log), [log], "utf-8")
-    assert [(line.line, line.text) for line in lines] == list(enumerate(LOG.splitlines(), 1))[6:]
+    assert [(line.line, line.text) for line in lines] == [
+        pair for pair in enumerate(LOG.splitlines(), 1) if pair[0] > 6 and pair[0] != 10
+    ]
 
 
 def test_the_evidence_stands_alone_without_its_log(tmp_path):
@@ -184,7 +190,7 @@ def test_the_page_works_without_scripts(visit):
 def test_a_figure_keeps_its_columns(visit):
     report, figure = explain(LOG), ["x  [1, 3]", "  |", "  Relu <r>"]
     report = replace(report, findings=[replace(report.findings[0], figure=figure)])
-    assert visit(to_html(report, [], "en")).locator(".figure").inner_text().splitlines() == figure
+    assert visit(to_html(report, "en")).locator(".figure").inner_text().splitlines() == figure
 
 
 def test_a_hostile_log_is_text_in_the_browser(visit):
@@ -197,7 +203,7 @@ def test_a_hostile_log_is_text_in_the_browser(visit):
 
 
 def test_the_policy_would_stop_a_script(visit):
-    text = to_html(explain(LOG), [], "en")
+    text = to_html(explain(LOG), "en")
     page = visit(text.replace("<main>", "<main><script>document.title = 'ran'</script>"))
     assert page.title() != "ran"
     assert "Content Security Policy" in visit.events.pop()
@@ -205,7 +211,7 @@ def test_the_policy_would_stop_a_script(visit):
 
 @pytest.mark.parametrize(("timed", "language"), [(True, "en"), (False, "zh")])
 def test_a_thousand_ranks_stay_readable(visit, timed, language):
-    page = visit(to_html(job(1024, timed), [], language))
+    page = visit(to_html(job(1024, timed), language))
     frame = page.locator("svg").bounding_box()
     assert frame["height"] < 600
     assert "rank 5" in page.locator(".lane.root").text_content()

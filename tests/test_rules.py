@@ -8,7 +8,7 @@ from support import explain
 
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.categories import CATEGORIES
-from logscope.knowledge.validation import faults_in
+from logscope.knowledge.validation import STALL_FACTS, faults_in
 from logscope.messages import areas, read_area, say
 from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
@@ -76,7 +76,7 @@ def test_samples(entry):
         for language in match.rule.text:
             for sentence in sentences(entry[language]):
                 needed = facts_in(re.sub("<<.*?>>", "", sentence))
-                assert set(needed) <= set(match.facts)
+                assert set(needed) <= {*match.facts, *STALL_FACTS}
                 assert not re.search(r"<<|>>|\|\|", fill(sentence, match.facts))
     for text in entry.get("counter_samples", []):
         assert not match_for(entry, text)

@@ -8,7 +8,7 @@ import select
 from oplogs import Log, diff, op, tensor
 from support import command
 
-from logscope.tui.app import DiffApp
+from logscope.tui.diff import DiffApp
 
 RANGED = op(inputs=[tensor(shape=[-1, 8], ranges=[(1, 16), (8, 8)])])
 MODELS = Log().load(op("Relu"), "relu.om").load(op(inputs=[tensor(3, [2])]), "far.om")

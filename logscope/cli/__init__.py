@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from logscope import __version__
+from logscope.cli.arguments import in_usual_order
 from logscope.cli.options import help_for
 from logscope.cli.output import stop
 from logscope.errors import UsageError
@@ -19,14 +20,16 @@ from logscope.messages import choose_language, say
 # Each is a function in the module of its name, here with its phrase for --help.
 _COMMANDS = {
     **{name: name for name in ("explain", "diff", "code", "events", "triage")},
+    "view": "view.help",
     "run": "run.help",
     "doctor": "host.help",
     "check": "singleop.help-check",
     "singleop": "singleop.help-singleop",
+    "completion": "completion",
 }
 
 
-def _build_app(arguments: list[str]) -> typer.Typer:
+def build_app(arguments: list[str]) -> typer.Typer:
     """Only the command that was named, since building them all slows every start."""
     app = typer.Typer(
         help=help_for("logscope"),
@@ -66,13 +69,13 @@ def main() -> None:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    arguments = sys.argv[1:]
+    arguments = in_usual_order(sys.argv[1:], _COMMANDS)
     if arguments[:1] == ["explain"] and any(word.startswith("--host") for word in arguments):
         from logscope.cli.host_option import with_host_file
 
         arguments = with_host_file(arguments)
     try:
-        _build_app(arguments)(arguments, prog_name="logscope")
+        build_app(arguments)(arguments, prog_name="logscope")
     except SystemExit as leaving:  # typer turns Ctrl-C into a status
         if (status := leaving.code) in (128 + signal.SIGINT, 128 + signal.SIGTERM):
             end_like(int(status), int(status) - 128)

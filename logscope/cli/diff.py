@@ -1,6 +1,5 @@
 """`logscope diff`."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from logscope.messages import choose_language
 from logscope.privacy.secrets import masked
 from logscope.render.json_report import to_json
 from logscope.render.terminal import draw, terminal_width
+from logscope.tui import has_keyboard, take_keyboard
 
 
 def diff(
@@ -29,7 +29,7 @@ def diff(
 ) -> None:
     language = choose_language(lang)
     targets = options.targets(paths, latest, language)
-    browsing = output is options.Simple.text and not plain and _has_keyboard()
+    browsing = output is options.Simple.text and not plain and has_keyboard()
     with progress_bar(language) as progress:
         result = api.diff(
             *targets,
@@ -48,21 +48,12 @@ def diff(
             from logscope.render import comparison
 
             if browsing and (result.replay.models or result.replay.gathered.calls):
-                from logscope.tui import browse
+                from logscope.tui.diff import DiffApp
 
-                browse(result, language)
-                draw([comparison.wrapped("", comparison.summary(result, language), 200)])
+                take_keyboard()
+                DiffApp(result, language).run()
+                draw(comparison.on_leaving(result, language, terminal_width()))
             else:
                 draw(comparison.plain(result, language, terminal_width(), verbose))
         show_notices(result.inputs, result.notices, language, verbose)
     raise typer.Exit(result.exit_status)
-
-
-def _has_keyboard() -> bool:
-    """The log may come through a pipe, so keys are read from the terminal itself."""
-    if not (sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
-        return False
-    try:
-        return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()
-    except OSError:  # no controlling terminal
-        return False

@@ -40,6 +40,7 @@ def events(
     pid: Annotated[list[int] | None, typer.Option(metavar="N", help=help_for("with-pid"))] = None,
     since: options.Since = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help=help_for("until"))] = None,
+    merge: Annotated[bool, typer.Option("--merge", help=help_for("merge"))] = False,
     output: Annotated[Shape | None, typer.Option("--format", help=help_for("shape"))] = None,
     file: options.ReportFile = None,
     redact: options.Redact = False,
@@ -50,10 +51,11 @@ def events(
     from logscope.render import rows
     from logscope.tables.digests import make_digest
     from logscope.tables.events import hidden, make_filter, read_rows
+    from logscope.tables.merging import by_time, read_origins
 
     language = choose_language(lang)
     presentation = Presentation(language, path=file, redact=redact)
-    narrowed = any((level, module, code, pid, since, until, redact))
+    narrowed = any((level, module, code, pid, since, until, redact, merge))
     shape = _shape(output, presentation.file, narrowed)
     if shape is Shape.digest and narrowed:
         raise UsageError(say("tables.digest-is-whole", language))
@@ -66,9 +68,13 @@ def events(
         reading = pipeline.read(Reading(library, keep=True))
         lines = rows.as_json_lines(make_digest(reading, pipeline.inputs, language))
     else:
-        found = read_rows(pipeline.sources(), library, wanted)
+        origins = read_origins(targets, library, language, encoding)
+        found = read_rows(pipeline.sources(), library, wanted, origins)
+        found = by_time(found, origins) if merge else found
         found = chain(list(islice(found, 1)), found)  # list the folders before a file is made there
-        lines = rows.WRITERS[shape.value](hidden(found, hide))
+        lines = (
+            rows.merged_table if merge and shape is Shape.table else rows.WRITERS[shape.value]
+        )(hidden(found, hide))
     # Excel reads a CSV file with no BOM as GBK.
     bom = ["\ufeff"] if shape is Shape.csv and presentation.file else []
     deliver(chain(bom, lines), presentation)

@@ -32,6 +32,7 @@ class Simple(str, Enum):
 TextOrJson = Annotated[Simple, typer.Option("--format", help=help_for("format"))]
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help=help_for("paths"))]
 Latest = Annotated[bool, typer.Option("--latest", help=help_for("latest"))]
+Follow = Annotated[bool, typer.Option("--follow", "-f", help=help_for("follow.help"))]
 ReportFormat = Annotated[
     Format | None, typer.Option("--format", help=help_for("reports.help-format"))
 ]

@@ -10,7 +10,7 @@ import typer
 
 from logscope.cli.options import Format
 from logscope.errors import UsageError
-from logscope.findings import Evidence, Input, Report
+from logscope.findings import Input, Report
 from logscope.knowledge.rules import rule_files
 from logscope.messages import Language, say
 from logscope.privacy.rewriting import Value
@@ -23,6 +23,7 @@ from logscope.saving import is_stdout, refuse_overwrite, saving
 from logscope.sources import Progress, Target, log_roots
 from logscope.sources.folders import list_folder
 
+_LINES_AROUND_IN_A_PAGE = 3
 _EXTENSIONS = {
     ".json": Format.json,
     ".md": Format.markdown,
@@ -42,6 +43,12 @@ class Presentation(NamedTuple):
     redact: bool = False
     verbose: bool = False
     encoding: str = "utf-8"  # of the inputs, for a format that reads them again
+    context: int | None = None
+
+    @property
+    def lines_around(self) -> int:
+        usual = _LINES_AROUND_IN_A_PAGE * (self.chosen_format is Format.html)
+        return usual if self.context is None else self.context
 
     @property
     def chosen_format(self) -> Format:
@@ -103,13 +110,16 @@ def show_notices(
 
 
 def prepare(
-    presentation: Presentation, targets: Sequence[Target], patterns: Sequence[str] | None = None
+    presentation: Presentation,
+    targets: Sequence[Target],
+    patterns: Sequence[str] | None = None,
+    endless: bool = False,
 ) -> list[Target]:
     """Call before the read, which it spares if `-o` cannot be. Read and show what it returns."""
     if (path := presentation.file) is not None:
         rules = [file for place in patterns or () for file in rule_files(place)]
         _refuse_bad_file(path, [*(targets or log_roots()), *rules], presentation.language)
-    if presentation.chosen_format is Format.html:  # reads its inputs again, for context
+    if presentation.lines_around and not endless:  # it reads its inputs again
         from logscope.sources.recording import rereadable
 
         return [rereadable(target) for target in dict.fromkeys(targets)]
@@ -141,7 +151,7 @@ def show(
     """
     language, path, chosen = presentation.language, presentation.file, presentation.chosen_format
     inputs = [entry.file for entry in report.inputs]
-    report, context = _fit_to_show(report, presentation, targets)
+    report = fit_to_show(report, presentation, targets)
     stream = sys.stderr if stderr and (path or not presentation.path) else sys.stdout
     with writing(language, stream):
         show_notices(report.inputs, report.notices, language, presentation.verbose)
@@ -150,28 +160,26 @@ def show(
             write(diagnostic.result(report), stream)
         else:
             stream.flush()
-            stream.buffer.write(_document(report, context, presentation))
+            stream.buffer.write(_document(report, presentation))
     if path:
         # Nothing else shows which file `cat` was given.
         piped = [entry.bytes for entry in report.inputs if entry.file == "-" and entry.bytes]
         inputs += [path] if os.path.isfile(path) and os.path.getsize(path) in piped else []
         with saving(path, inputs, language) as file:
-            file.write(_document(report, context, presentation))
+            file.write(_document(report, presentation))
 
 
-def _fit_to_show(
-    report: Report, presentation: Presentation, targets: Sequence[Target]
-) -> tuple[Report, list[Evidence]]:
-    """The report and the lines around its evidence, with what must not be shown hidden."""
-    context: list[Evidence] = []
-    if presentation.chosen_format is Format.html:
-        from logscope.context import lines_around
+def fit_to_show(report: Report, presentation: Presentation, targets: Sequence[Target]) -> Report:
+    """With the lines around its evidence, and with what must not be shown hidden."""
+    if count := presentation.lines_around:
+        from logscope.context import with_context
 
-        context = lines_around(report, targets, presentation.encoding)
-    return presentation.hidden((report, context), hosts=(rank.host for rank in report.ranks))
+        report = with_context(report, targets, presentation.encoding, count)
+    hosts = (name for rank in report.ranks for name in (rank.host, rank.folder))
+    return presentation.hidden(report, hosts)
 
 
-def _document(report: Report, context: list[Evidence], presentation: Presentation) -> bytes:
+def _document(report: Report, presentation: Presentation) -> bytes:
     language, verbose = presentation.language, presentation.verbose
     match presentation.chosen_format:
         case Format.json:
@@ -191,7 +199,7 @@ def _document(report: Report, context: list[Evidence], presentation: Presentatio
         case Format.html:
             from logscope.render.page import to_html
 
-            return to_html(report, context, language).encode()
+            return to_html(report, language).encode()
         case Format.text:
             diagnostic = Diagnostic(language, WIDEST, verbose)
             rows = diagnostic.notices(report.inputs, report.notices) + diagnostic.result(report)

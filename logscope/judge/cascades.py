@@ -132,6 +132,13 @@ class Cascades:
                 skipped.lines = {}
             self.repeats.add([warning])
 
+    def set_aside(self, match: Match, scope: Scope) -> None:
+        """A line that a good run printed too."""
+        if match.proves_failure and not (match.passes_on or match.event.opens):
+            for candidate in candidates_of([match], scope):
+                candidate.demote("baseline.also-in-good-run")
+                self.repeats.add([candidate])
+
     def cover(self, scope: Scope, line: Event, program: str) -> None:
         assert scope.parent
         below = line.line

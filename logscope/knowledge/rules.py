@@ -62,6 +62,10 @@ class Rule:
         self.node: bool = entry.get("node", False)
         self.pairs: list[str] = entry.get("pairs", [])
         self.tolerated_seconds: int = entry.get("tolerated_seconds", 0)
+        self.lasts: int = entry.get("lasts", 0)
+        self.until: str = entry.get("until", "")
+        self.until_triggers: list[str] = entry.get("until_triggers", [])
+        self.any_process: bool = entry.get("any_process", False)
         self.follows_anything = ANYTHING in self.explained_by
         self.also: str = entry.get("also", "")
         either = entry.get("en") or entry.get("zh")  # a user may write only one
@@ -83,7 +87,14 @@ class Rule:
         return [regex.compile(loosened(source)) for source in self.sources if "(?x" not in source]
 
     def search(self, message: str, loosely: bool = False) -> regex.Match[str] | None:
-        patterns = self._loose_patterns if loosely else self.patterns
+        return self._search(self._loose_patterns if loosely else self.patterns, message)
+
+    def ends_at(self, text: str) -> bool:
+        """Whether the line shows that the state which this rule knows is over."""
+        sought = any(trigger in text for trigger in self.until_triggers)
+        return sought and bool(self._search([regex.compile(self.until)], text))
+
+    def _search(self, patterns: list[regex.Pattern[str]], message: str) -> regex.Match[str] | None:
         try:
             for pattern in () if self.too_slow else patterns:
                 if match := pattern.search(

@@ -19,9 +19,11 @@ from logscope.structure.types import ACTIONS, KINDS, REOPENINGS, ScopeType
 
 Fault = tuple[str, Mapping[str, object]]  # a phrase in messages/rules.toml, and its values
 
+STALL_FACTS = ("times", "first_line")
 _SHORTEST_TRIGGER = 3
 _LISTS = (
     "triggers",
+    "until_triggers",
     "levels",
     "explained_by",
     "clears",
@@ -36,8 +38,9 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_LISTS, (list,)),
     **dict.fromkeys(("en", "zh", "expect"), (dict,)),
     "match": (str, list),
-    **dict.fromkeys(("teardown", "fatal", "node"), (bool,)),
-    "tolerated_seconds": (int,),
+    **dict.fromkeys(("teardown", "fatal", "node", "any_process"), (bool,)),
+    **dict.fromkeys(("tolerated_seconds", "lasts"), (int,)),
+    "until": (str,),
     "waits": (bool, str),
 }
 _SCOPE_TEXTS = "id kind name inside beside passes_inside outcome reopened category sample"
@@ -67,6 +70,8 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
         yield from _shape_faults(entry, _TYPES, ("category", *(() if texts else ("en",))))
     if entry["role"] == "recovery" and "pairs" in entry:
         yield from _shape_faults(entry, _TYPES, ("clears",))
+    if "lasts" in entry:
+        yield from _shape_faults(entry, _TYPES, ("until", "until_triggers", *(texts or ["en"])))
     yield from _choice_faults(
         entry,
         role=ROLES,
@@ -79,8 +84,8 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
         trigger for trigger in entry["triggers"] if len(trigger.encode()) < _SHORTEST_TRIGGER
     ]:
         yield "short-trigger", {"value": short[0], "n": _SHORTEST_TRIGGER}
-    facts = set(entry.get("borrows", []))
-    for source in _listed(entry["match"]):
+    facts = {*entry.get("borrows", []), *(STALL_FACTS if "lasts" in entry else ())}
+    for source in (*_listed(entry["match"]), entry.get("until", "")):
         try:
             facts |= set(regex.compile(source).groupindex)
         except regex.error as error:

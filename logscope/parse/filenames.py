@@ -11,6 +11,10 @@ _NAME = re.compile(
 _FOLDERS = re.compile(
     r"(?:(?:^|[/!])(debug|run|security))?(?:(?:^|[/!])(?:plog|device-(?:app-)?\d+))?$"
 )
+_RANK_IN_PATH = r"(?:^|[/!_-])rank[_-]?(\d{1,9})(?:/|\.\w+$)|(?:^|/)worker_(\d{1,9})\.log$"
+_NO_HOST = (
+    r"(?i)\.*|ascend|root|[ps]?logs?|npu|var|process_log|rank[-_]?\d+|.*\.(?:tar|t?gz|zip|jsonl)"
+)
 
 
 class LogName(NamedTuple):
@@ -32,6 +36,17 @@ def read_name(file: str) -> LogName | None:
     pid = int(name[2]) if name[2] else None
     root, section = sys.intern(file[: folders.start()]), folders[1] or ""
     return LogName(root, section, name[1] != "device", pid, created, name[1] == "device-app")
+
+
+def rank_in_path(file: str) -> int | None:
+    found = ("rank" in file or "worker_" in file) and re.search(_RANK_IN_PATH, file)
+    return int(found[1] or found[2]) if found else None
+
+
+def host_folder(root: str) -> str:
+    """What people call a host is the folder into which they copied its logs."""
+    names = (name for name in reversed(re.split("[/!]", root)) if not re.fullmatch(_NO_HOST, name))
+    return next(names, "")
 
 
 def is_cann_log(file: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from logscope.parse.events import Level
+from logscope.parse.events import Event, Level
 
 _LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
 _PREFIX = re.compile(
@@ -34,6 +34,11 @@ _WRITER = re.compile(
     r"#\d+(?= \d+\.\d)|\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
     r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=: )"
 )
+
+_RANK_LABEL = (
+    r"\[rank ?(\d{1,9})\]|\[\d+,(\d{1,9})\]<std|\((?:Vllm)?Worker(?:[_ ]TP| rank=)(\d+)(?:_EP\d+)? "
+)
+_LOCAL_LABEL = r"\[default(\d{1,9})\]|^(\d{1,9})$"
 
 # Every prefix that states an error level holds one of these.
 TRIGGERS = (
@@ -72,6 +77,13 @@ def message_starts(text: str) -> list[int]:
     padding = len(text) - end - len(text[end:].lstrip())  # loggers pad a level to a fixed width
     after = range(end + (min(padding, 2) if level == "none" else padding), end, -1)[:3]
     return [*after, end, *(at for at in range(end - 1, 0, -1) if text[at - 1] in " :]>"), 0]
+
+
+def labelled_rank(event: Event) -> int | None:
+    """From the launcher's label before the message."""
+    lead = event.text[: max(event.text.rfind(event.message), 0) + 12]
+    label = re.search(_RANK_LABEL, lead) or re.search(_LOCAL_LABEL, event.stream)
+    return int(next(filter(None, label.groups()))) if label else None
 
 
 def without_suffix(text: str) -> str:

@@ -12,7 +12,8 @@ _MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _IN_A_LINE = (
     r"(?:(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[-T ]"
     rf"|(?:(?P<name>{_MONTHS})|(?P<number>\d\d?)月) *(?P<on>\d\d?)日? )"
-    r"(?P<time>\d\d:\d\d(?::\d\d)?)(?: (?P<after>(?:19|20)\d\d)\b)?"
+    r"(?P<time>\d\d:\d\d(?::\d\d)?)(?:[.,](?P<milli>\d{3})\.?(?P<micro>\d{3})?)?"
+    r"(?: (?P<after>(?:19|20)\d\d)\b)?"
 )
 _FURTHEST_STAMP = 200
 _SOME_LEAP_YEAR = (datetime(2000, 6, 1) - datetime.min).total_seconds()
@@ -48,7 +49,7 @@ def moment_in(text: str, near: float = 0) -> float:
     if not (found := re.search(_IN_A_LINE, own[:_FURTHEST_STAMP]) or re.match(_IN_A_LINE, text)):
         return 0.0
     month = found["month"] or found["number"] or _MONTHS.index(found["name"]) // 4 + 1
-    time = f"{found['time']}:00"[:8]
+    time = f"{found['time']}:00"[:8] + f".{found['milli'] or '000'}.{found['micro'] or '000'}"
     usual = datetime.min + timedelta(seconds=near or _SOME_LEAP_YEAR)
     year = found["year"] or found["after"] or usual.year
     return seconds(f"{year}-{month:0>2}-{(found['day'] or found['on']):0>2}-{time}")

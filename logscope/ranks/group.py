@@ -6,9 +6,11 @@ from collections.abc import Hashable, Iterable
 
 from logscope.candidates import Candidate
 from logscope.knowledge import Match
+from logscope.parse.filenames import host_folder
+from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import SAME_BURST_SECONDS, seconds
 from logscope.ranks.identities import RankIdentities, Writer, is_unique
-from logscope.ranks.members import Member, labelled_rank, settle_rank
+from logscope.ranks.members import Member, Origin, estimate_skews, settle_rank
 from logscope.ranks.processes import Process
 
 _VAGUE_CATEGORIES = ("unknown", "collective", "timeout")
@@ -56,6 +58,20 @@ class RankGroup:
 
     def own_candidate(self, member: Member) -> Candidate:
         return next(candidate for candidate in self.errors[member] if candidate.root is member.own)
+
+    def origins(self) -> dict[str, Origin]:
+        """Of each file that one process wrote."""
+        estimate_skews(self.members)
+        skews = {member.rank: member.skew for member in self.members}
+        folders = {member.machine: host_folder(member.machine) for member in self._files}
+        by_folder = len(set(folders.values())) > 1
+        found: defaultdict[str, set[Origin]] = defaultdict(set)
+        for key, member in self._members.items():
+            folder = folders[member.machine] if by_folder else ""
+            origin = Origin(member.rank, folder or member.identity.host, skews.get(member.rank, 0))
+            for file in key.files if isinstance(key, Process) else [self._files[member]]:
+                found[file].add(origin)
+        return {file: origin for file, (origin, *others) in found.items() if not others}
 
     def _member(self, writer: Writer) -> Member:
         file, _, pid = writer

@@ -3,6 +3,7 @@
 from logscope.candidates import Candidate
 from logscope.knowledge import Match
 from logscope.knowledge.checks import checks
+from logscope.parse.filenames import host_folder
 from logscope.ranks.blame import Blame, as_ranges, blame
 from logscope.ranks.group import RankGroup
 from logscope.ranks.members import Member, estimate_skews
@@ -44,7 +45,8 @@ class Job:
         candidates = self._fold(lead, culprits, roots, graph) if lead else self._candidates
         for candidate in candidates:
             candidate.has_every_rank = len(graph.by_rank) >= max(graph.size, 2)
-        ranks = [public_rank(member, graph) for _, member in sorted(graph.by_rank.items())]
+        by_folder = len({host_folder(machine) for machine in {m.machine for m in members}}) > 1
+        ranks = [public_rank(one, graph, by_folder) for _, one in sorted(graph.by_rank.items())]
         return Verdict(candidates, roots, ranks)
 
     def _failed_first(self, members: list[Member]) -> list[Member]:

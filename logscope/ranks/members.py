@@ -2,18 +2,15 @@
 
 import re
 from collections import defaultdict
-from statistics import median
+from typing import NamedTuple
 
 from logscope.knowledge import Match
 from logscope.parse import Event
+from logscope.parse.filenames import rank_in_path
+from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import seconds
 from logscope.ranks.identities import Identity, is_unique
 
-_LABEL = re.compile(
-    r"\[rank ?(\d{1,9})\]|\[\d+,(\d{1,9})\]<std|\((?:Vllm)?Worker(?:[_ ]TP| rank=)(\d+)(?:_EP\d+)? "
-)
-_LOCAL_LABEL = re.compile(r"\[default(\d{1,9})\]|^(\d{1,9})$")
-_RANK_IN_PATH = re.compile(r"(?:^|[/!_-])rank[_-]?(\d{1,9})(?:/|\.\w+$)|/worker_(\d{1,9})\.log$")
 # Where a failure's own lines give the reporter's rank.
 _OWN_RANK = re.compile(
     r"role\[\d\] rank\[(\d{1,9})\]|device\[\d+\] rank\[(\d{1,9})\] get socket"
@@ -21,6 +18,14 @@ _OWN_RANK = re.compile(
     r"|localUserrank\[(\d{1,9})\]|\[Rank (\d{1,9})\] Watchdog"
 )
 _SMALLEST_SKEW_SECONDS = 2
+
+
+class Origin(NamedTuple):
+    """Whose a file is."""
+
+    rank: int | None = None
+    host: str = ""
+    skew: float = 0  # seconds by which its clock is ahead of the job's
 
 
 class Member:
@@ -59,12 +64,6 @@ def _number(found: re.Match[str] | None) -> int | None:
     return int(next(filter(None, found.groups()))) if found else None
 
 
-def labelled_rank(event: Event) -> int | None:
-    """From the launcher's label before the message."""
-    label = _LABEL.search(event.text, 0, max(event.text.rfind(event.message), 0) + 12)
-    return _number(label or _LOCAL_LABEL.search(event.stream))
-
-
 def reported_rank(member: Member) -> int | None:
     """Its rank in the communicator that failed."""
     found = (_OWN_RANK.search(match.event.text) for match in member.cascade)
@@ -78,7 +77,7 @@ def settle_rank(member: Member, file: str) -> None:
     labelled = labelled_rank(error) if error else None
     # A failure names only the communicator that it was in, which a label outranks.
     known = (stated, labelled) if identity.joined else (labelled, stated)
-    ranks = (*known, reported_rank(member), _number(_RANK_IN_PATH.search(file)))
+    ranks = (*known, reported_rank(member), rank_in_path(file))
     member.rank = next((rank for rank in ranks if rank is not None), None)
 
 
@@ -93,7 +92,7 @@ def estimate_skews(members: list[Member]) -> None:
     by_host: defaultdict[str, list[float]] = defaultdict(list)
     for member, moment in times.items():
         by_host[member.identity.host or member.machine].append(moment)
-    moments = {host: median(found) for host, found in by_host.items()}
+    moments = {host: sorted(found)[len(found) // 2] for host, found in by_host.items()}
     reference = sorted(moments.values())[len(moments) // 2] if moments else 0
     for member in members:
         skew = moments.get(member.identity.host or member.machine, reference) - reference

@@ -1,6 +1,7 @@
 """What to say of a job's ranks."""
 
 from logscope.findings import Rank
+from logscope.parse.filenames import host_folder
 from logscope.parse.times import iso
 from logscope.ranks.blame import as_ranges
 from logscope.ranks.members import Member
@@ -46,7 +47,7 @@ def _chain(ends: list[Member], graph: WaitGraph) -> str:
     return f" ({' -> '.join(steps)})" if len(steps) > 1 else ""
 
 
-def public_rank(member: Member, graph: WaitGraph) -> Rank:
+def public_rank(member: Member, graph: WaitGraph, by_folder: bool) -> Rank:
     peers = {edge.peer_rank for edge in graph.edges.get(member, [])}
     error = member.first_error.time if member.first_error else ""
     return Rank(
@@ -59,4 +60,5 @@ def public_rank(member: Member, graph: WaitGraph) -> Rank:
         started=iso(member.first, -member.skew),
         first_error=iso(error, -member.skew),
         ended=iso(member.last, -member.skew),
+        folder=host_folder(member.machine) if by_folder else "",
     )

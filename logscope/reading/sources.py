@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from logscope.candidates import Candidate
+from logscope.judge.baseline import Baseline
 from logscope.judge.survival import excuse_device_noise
 from logscope.knowledge import Library
 from logscope.knowledge.catalogue import catalogue
@@ -14,12 +16,15 @@ from logscope.parse import RECORD_TRIGGERS, TRIGGERS
 from logscope.parse.records import time_span
 from logscope.parse.reports import CODE_STARTS
 from logscope.ranks.identities import RankIdentities
+from logscope.ranks.last_lines import LastLines
 from logscope.ranks.processes import Span, shows_work
 from logscope.reading.kernels import KernelDumps
 from logscope.reading.walk import Walk
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
 from logscope.scan.streaks import Streak
 from logscope.sources import Source
+from logscope.sources.chunks import Chunks
+from logscope.structure import Scope
 from logscope.structure.triggers import constant_triggers
 
 _WATCHED = Watched(
@@ -46,8 +51,27 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
     )
 
 
+class OpenSource(NamedTuple):
+    source: Source
+    walk: Walk
+    lines: Lines | StoredLines
+    kept: Kept | None
+    watch: Watch
+
+    def read(self, chunks: Chunks) -> None:
+        self.watch.begin_file(self.source.name, self.kept)
+        self.walk.read(self.lines, chunks, self.kept)
+
+
 class Reading:
-    def __init__(self, library: Library, every_call: bool = False, keep: bool = False) -> None:
+    def __init__(
+        self,
+        library: Library,
+        every_call: bool = False,
+        keep: bool = False,
+        outlined: bool = False,
+        baseline: Baseline | None = None,
+    ) -> None:
         """With `keep`, each line that was looked at is kept, which is what a digest holds."""
         self.library = library
         self._candidates: defaultdict[str, list[Candidate]] = defaultdict(list)
@@ -62,25 +86,40 @@ class Reading:
             RankIdentities(),
             KernelDumps(),
         )
-        self._keep = keep
-        self._watch = Watch(self.op_log, self.rank_identities, self.kernels)
+        self.last_lines = LastLines()
+        self.outlines: dict[str, list[Scope]] = {}
+        self._keep, self._outlined, self._baseline = keep, outlined, baseline
+        self._watch = Watch(self.op_log, self.rank_identities, self.kernels, self.last_lines)
 
     def candidates_in(self, files: Iterable[str]) -> list[Candidate]:
         return [candidate for file in files for candidate in self._candidates.get(file, ())]
 
     def read(self, source: Source) -> None:
-        name, stored, walk = source.name, source.stored, Walk(source.name, self.library)
-        kept = self.kept[name] if self._keep else None
-        self._watch.begin_file(name, kept)
+        opened = self.open(source)
+        opened.read(source.chunks)
+        self.close(opened)
+
+    def open(self, source: Source, lines_before: int = 0) -> OpenSource:
+        """Several may be open at once, and be read in turn as they grow."""
+        walk = Walk(source.name, self.library, self._baseline)
         lines: Lines | StoredLines
-        if stored:
-            lines = StoredLines(self._watch, stored.lines)
+        if source.stored:
+            lines = StoredLines(self._watch, source.stored.lines)
         else:
-            lines = Lines(
-                scanner_for(self.library), self._watch, source.chunks, walk.parser.only_records
-            )
-        if candidates := walk.read(lines, kept):
+            lines = Lines(scanner_for(self.library), self._watch, walk.parser.only_records)
+        lines.count = lines_before
+        kept = self.kept[source.name] if self._keep else None
+        return OpenSource(source, walk, lines, kept, self._watch)
+
+    def close(self, opened: OpenSource) -> None:
+        source, walk, lines = opened.source, opened.walk, opened.lines
+        name, stored = source.name, source.stored
+        if candidates := walk.end():
             self._candidates[name] += candidates
+        if self._outlined and walk.outline:
+            self.outlines[name] = walk.outline
+        if stored:  # which lacks the quiet lines
+            self.last_lines.forget(name)
         self.overflow += walk.overflow
         if isinstance(lines, Lines):
             edges = lines.edges()
@@ -90,7 +129,9 @@ class Reading:
             # One replaced character is just a record that CANN cut short.
             self.garbled |= any(re.search("\ufffd[^\n]{0,3}\ufffd", text[4:-4]) for text in edges)
             worked = failed or not walk.parser.only_records or shows_work(lines.size, *edges)
-            self.spans[name] = Span(name, lines.size, *time_span(*edges), worked)
+            span = Span(name, lines.size, *time_span(*edges), worked)
+            earlier = self.spans.get(name, span)  # a followed file may be opened again
+            self.spans[name] = span._replace(first=earlier.first or span.first)
         elif stored:
             self.spans[name] = Span(name, stored.size, stored.first, stored.last)
         excuse_device_noise(candidates, self.spans[name].last if name in self.spans else "")

@@ -3,9 +3,11 @@
 import re
 
 from logscope.candidates import Candidate
+from logscope.judge.baseline import Baseline
 from logscope.judge.cascades import Cascades
 from logscope.judge.pairs import Pairs
 from logscope.judge.ranking import apply_verdicts
+from logscope.judge.stalls import Stalls
 from logscope.judge.survival import Counting
 from logscope.knowledge import Library, Match, recognise
 from logscope.parse import NEIGHBOURS, Event, Parser, parse_alone
@@ -13,6 +15,7 @@ from logscope.parse.framing import unframe
 from logscope.parse.records import HEADER_MARK
 from logscope.parse.unwrap import LONGEST_LINE, unwrap
 from logscope.scan import Kept, Line, Lines, StoredLines
+from logscope.sources.chunks import Chunks
 from logscope.structure import Scope, Tracker
 
 _CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
@@ -24,7 +27,10 @@ _MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
 
 
 class Walk:
-    def __init__(self, file: str, library: Library) -> None:
+    def __init__(self, file: str, library: Library, baseline: Baseline | None = None) -> None:
+        self.errors = self.changes = 0  # how many lines proved a failure, and meant anything
+        self._baseline = baseline
+        self._stalls = Stalls()
         self._library = library
         self._cascades = Cascades()
         self._counting = Counting()
@@ -37,17 +43,20 @@ class Walk:
     def overflow(self) -> int:
         return self._cascades.repeats.overflow
 
-    def read(self, lines: Lines | StoredLines, kept: Kept | None) -> list[Candidate]:
+    def read(self, lines: Lines | StoredLines, chunks: Chunks, kept: Kept | None) -> None:
         tracker = self._tracker
         # A console prints the same harmless line over and over, with only the time changed.
         dull: set[str] = set()
-        triggers = tracker.triggers
-        lines.more = triggers.more
-        for line in lines:
+        triggers, stalled = tracker.triggers, self._stalls.triggers
+        lines.more = triggers.more + stalled
+        for line in lines.of(chunks):
+            if stalled and self._stalls.see(line.text):
+                self._keep(line, kept)
+                stalled = self._stalls.triggers
+                lines.more = triggers.more + stalled
             if self.parser.skim(line):
                 lines.horizon = line.number + NEIGHBOURS
-                if kept is not None:
-                    kept[line.number] = line.text, line.repeats
+                self._keep(line, kept)
                 continue
             if line.number <= lines.horizon and not self.parser.only_records:
                 self._count(line, kept)
@@ -58,21 +67,33 @@ class Walk:
             if stands_alone and wording in dull:
                 continue
             if self._read_line(line, lines) or tracker.marked == line.number or not stands_alone:
-                if kept is not None:
-                    kept[line.number] = line.text, line.repeats
+                self._keep(line, kept)
             else:
                 dull.add(wording)
-            if tracker.triggers is not triggers or len(dull) > _MOST_DULL_LINES:
-                triggers, lines.more = tracker.triggers, tracker.triggers.more
+            changed = tracker.triggers is not triggers or self._stalls.triggers is not stalled
+            if changed or len(dull) > _MOST_DULL_LINES:
+                triggers, stalled = tracker.triggers, self._stalls.triggers
+                lines.more = triggers.more + stalled
                 dull.clear()
+
+    def end(self) -> list[Candidate]:
         self._cascades.end()
+        self._cascades.repeats.add(self._stalls.candidates())
         self._cascades.repeats.add(self._pairs.candidates())
         self._warn_of_missing_verdicts()
         return apply_verdicts(self._cascades.repeats.candidates)
 
-    def _count(self, line: Line, kept: Kept | None) -> None:
+    @property
+    def outline(self) -> list[Scope]:
+        return self._tracker.outline
+
+    def _keep(self, line: Line, kept: Kept | None) -> None:
+        self.changes += 1
         if kept is not None:
             kept[line.number] = line.text, line.repeats
+
+    def _count(self, line: Line, kept: Kept | None) -> None:
+        self._keep(line, kept)
         if HEADER_MARK not in line.text and len(line.text) <= _LONGEST_COUNTED:
             for pieces in unwrap(unframe(line.text)[0]):
                 if any(map(self._counting.see, pieces)):
@@ -131,11 +152,16 @@ class Walk:
             scope = tracker.mark(_MARKS[role], event, match.facts.get("program", ""))
         if match.rule and match.rule.pairs:
             cascades.repeats.overflow += not self._pairs.add(match, scope)
+        elif match.rule and match.rule.lasts:
+            self._stalls.add(match, scope)
+        elif self._baseline and role not in _MARKS and self._baseline.sets_aside(match):
+            cascades.set_aside(match, scope)
         elif role in ("recovery", "harmless"):
             cascades.warn(match, scope)
         elif role not in ("start", "success"):
             cascades.add(match, scope)
             if match.proves_failure:
+                self.errors += 1
                 tracker.resume()
 
     def _warn_of_missing_verdicts(self) -> None:

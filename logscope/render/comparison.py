@@ -70,10 +70,10 @@ def verdict(failure: Failure, language: Language, width: int) -> Text:
     return wrapped(say("error", language), title, width, "bold", "bold red")
 
 
-def advice(failure: Failure, language: Language, width: int) -> Iterator[Text]:
+def advice(failure: Failure, language: Language, width: int, fixes_from: int = 0) -> Iterator[Text]:
     cause = reason(failure, language)
     yield wrapped(say("cause", language), cause, width)
-    yield from (wrapped(say("fix", language), fix, width) for fix in failure.fixes)
+    yield from (wrapped(say("fix", language), fix, width) for fix in failure.fixes[fixes_from:])
     notes = [] if failure.refusal.verdict else [say("diff.no-verdict", language)]
     notes += [say("repeats", language, n=failure.count)] if failure.count > 1 else []
     yield from (wrapped(say("note", language), note, width) for note in (*failure.unseen, *notes))
@@ -87,6 +87,14 @@ def summary(diff: Diff, language: Language) -> str:
     dynamic = sum(model.dynamic for model in models)
     counts = {"static": len(models) - dynamic, "dynamic": dynamic}
     return say(f"diff.summary-{diff.status}", language, n=len(diff.failures), **counts)
+
+
+def on_leaving(diff: Diff, language: Language, width: int) -> Iterator[RenderableType]:
+    """What stays on the screen after browsing."""
+    for failure in diff.failures[:1]:
+        yield verdict(failure, language, width)
+        yield from (wrapped(say("fix", language), fix, width) for fix in failure.fixes)
+    yield wrapped("", summary(diff, language), width)
 
 
 def plain(diff: Diff, language: Language, width: int, verbose: bool) -> Iterator[RenderableType]:

@@ -2,7 +2,7 @@
 
 from logscope.findings import Evidence, Finding, Input, Location, Report
 from logscope.messages import Language, say
-from logscope.render.excerpt import GUTTER_STYLE, quote
+from logscope.render.excerpt import GUTTER_STYLE, beside, quote
 from logscope.render.layout import Row, paragraph, printable
 from logscope.render.prose import place, remarks, scoped_title, verdict
 
@@ -27,7 +27,7 @@ class Diagnostic:
         rows += [[]] if rows else []
         rows += [row for finding in findings[:in_full] for row in (*self.in_full(finding), [])]
         for finding in findings[in_full : in_full + _IN_BRIEF]:
-            rows += self._headline(finding, 2)
+            rows += self.headline(finding)
             if finding.scope:
                 rows += self._remark(self._say("in-scope"), finding.scope[-1], 2)
         if (hidden := len(findings) - in_full - _IN_BRIEF) > 0:
@@ -38,7 +38,7 @@ class Diagnostic:
             from logscope.render.why import why_rows
 
             rows += why_rows(report.why, self._language, self._width)
-        return rows + self._verdict(report)
+        return rows + self.verdict(report)
 
     def notices(self, inputs: list[Input], notices: list[str]) -> list[Row]:
         rows: list[Row] = []
@@ -65,7 +65,7 @@ class Diagnostic:
         text = printable(f"{entry.file}: {entry.skipped}")
         return [[(f"{self._say(label)}: ", style), (text, "")]]
 
-    def _headline(self, finding: Finding, gutter: int) -> list[Row]:
+    def headline(self, finding: Finding, gutter: int = 2) -> list[Row]:
         label = f"{self._say(finding.severity)}[{finding.id}]"
         lead = [(label, _STYLES[finding.severity]), (": ", "bold")]
         title = paragraph(lead, finding.title, "bold", self._width, gutter + 4)
@@ -79,7 +79,7 @@ class Diagnostic:
         gutter = self._gutter(finding)
         bar: Row = [(f"{'':>{gutter}} |", GUTTER_STYLE)]
 
-        rows = self._headline(finding, gutter)
+        rows = self.headline(finding, gutter)
         if excerpt := self.excerpt(finding):
             rows += [bar, *excerpt, bar]
         for label, text in remarks(finding, self._language, self._verbose):
@@ -95,7 +95,12 @@ class Diagnostic:
         """The evidence and the figure, behind a gutter."""
         gutter = self._gutter(finding)
         bar: Row = [(f"{'':>{gutter}} |", GUTTER_STYLE)]
-        rows = self._quotes(sorted(finding.evidence, key=lambda e: e.line or 0), finding, gutter)
+        files = list(dict.fromkeys(line.file for line in finding.evidence))
+        lines = [*finding.evidence, *finding.context]
+        lines.sort(
+            key=lambda line: (files.index(line.file) * bool(finding.context), line.line or 0)
+        )
+        rows = self._quotes(lines, finding, gutter)
         if finding.figure:
             rows += [bar] if finding.evidence else []
             rows += ([*bar, (f" {printable(row)}", "")] for row in finding.figure)
@@ -105,7 +110,9 @@ class Diagnostic:
         return self._quotes(finding.consequences, finding, self._gutter(finding), marked=False)
 
     def _gutter(self, finding: Finding) -> int:
-        quoted = finding.evidence + (finding.consequences if self._verbose else [])
+        quoted = (
+            finding.evidence + finding.context + (finding.consequences if self._verbose else [])
+        )
         return max([2, *(len(str(line.line)) for line in quoted)])
 
     def _quotes(
@@ -113,16 +120,21 @@ class Diagnostic:
     ) -> list[Row]:
         rows: list[Row] = []
         file = finding.location.file
-        for line in lines:
+        for above, line in zip([None, *lines], lines, strict=False):
             if line.file != file:
                 file = line.file
                 rows.append(_place(Location(file, line.line), gutter))
+            elif marked and finding.context and above and (line.line or 0) > (above.line or 0) + 1:
+                rows.append([(f"{'...':>{gutter}}", GUTTER_STYLE)])
+            if marked and line in finding.context:
+                rows += beside(line, gutter, self._width)
+                continue
             most_rows = 3 if (line.file, line.line) == finding.location or not marked else 2
             line = line if marked else line._replace(marks=())
             rows += quote(line, gutter, self._width, most_rows, _STYLES[finding.severity])
         return rows
 
-    def _verdict(self, report: Report) -> list[Row]:
+    def verdict(self, report: Report) -> list[Row]:
         errors, style = report.errors, _STATUS_STYLES[report.status]
         rows = paragraph([], verdict(report, self._language), style, self._width, 2)
         if len(errors) > 1:  # the first may have scrolled away

@@ -9,6 +9,12 @@ GUTTER_STYLE = "bold blue"
 _CUT = "..."
 
 
+def beside(line: Evidence, gutter: int, width: int) -> list[Row]:
+    """A line of context, marked with a dash as grep marks one."""
+    rows = quote(line, gutter, width, 2, "")
+    return [[(lead.replace("|", "-"), style), (text, "dim")] for (lead, style), (text, _) in rows]
+
+
 def quote(line: Evidence, gutter: int, width: int, most_rows: int, mark_style: str) -> list[Row]:
     room = width - gutter - 3
     start, end = line.focus

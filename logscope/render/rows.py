@@ -21,9 +21,18 @@ def _table(rows: Iterable[Row]) -> Iterator[str]:
         if row.file != file:
             yield ("" if file is None else "\n") + f"== {printable(row.file)}\n"
             file = row.file
-        time, pid = row.time[:23].replace("T", " "), row.pid or "-"
-        cells = f"{row.line:>7}  {time or '-':23}  {row.level:7}  {row.module or '-':9} {pid:>7}"
-        yield f"{cells}  {printable(f'{row.code} {row.message}'.lstrip())}\n"
+        yield f"{row.line:>7}  {_cells(row)}\n"
+
+
+def merged_table(rows: Iterable[Row]) -> Iterator[str]:
+    """Each with its own place, last, since paths are long."""
+    return (f"{_cells(row)}  ({printable(row.file)}:{row.line})\n" for row in rows)
+
+
+def _cells(row: Row) -> str:
+    time, rank = row.time[:23].replace("T", " "), "-" if row.rank is None else f"r{row.rank}"
+    cells = f"{time or '-':23}  {row.level:7}  {row.module or '-':9} {row.pid or '-':>7} {rank:>5}"
+    return f"{cells}  {printable(f'{row.code} {row.message}'.lstrip())}"
 
 
 def _csv(rows: Iterable[Row]) -> Iterator[str]:

@@ -30,29 +30,27 @@ class Lines:
     The reader may also name `more` triggers, which count in a console from the next line on.
     """
 
-    def __init__(
-        self, scanner: Scanner, watch: Watch, chunks: Iterator[bytes], only_records: bool
-    ) -> None:
-        self._watch = watch
+    def __init__(self, scanner: Scanner, watch: Watch, only_records: bool) -> None:
+        self._scanner, self._watch, self._only_records = scanner, watch, only_records
         self.horizon = 0
         self.more: tuple[str, ...] = ()
-        self.size = 0
+        self.count = self.size = 0  # lines and bytes so far
         self.undecoded: tuple[int, str] | None = None  # a line with a trigger, and its encoding
         self._misread = scanner.misread
-        blocks = cut_blocks(chunks)
-        if not only_records:
-            blocks = join_wrapped_lines(join_split_lines(blocks), scanner.words)
-        self._blocks = scanner.scan(blocks, only_records)
         self._head = self._tail = b""
 
-    def __iter__(self) -> Iterator[Line]:
-        before = 0
-        for block in self._blocks:
+    def of(self, chunks: Iterator[bytes]) -> Iterator[Line]:
+        """A stream that grows may be given in parts, each of whole lines."""
+        blocks = cut_blocks(chunks)
+        if not self._only_records:
+            blocks = join_split_lines(blocks)
+            blocks = blocks if self.size else join_wrapped_lines(blocks, self._scanner.words)
+        for block in self._scanner.scan(blocks, self._only_records):
             self._head = self._head or block.data[:_EDGE_BYTES]
             self._tail = self._tail[-_EDGE_BYTES:] + block.data[-_EDGE_BYTES:]
-            self._watch.add(before, block)
-            yield from self._walk(block, before)
-            before += block.lines
+            self._watch.add(self.count, block)
+            yield from self._walk(block, self.count)
+            self.count += block.lines
             self.size += len(block.data)
         self._watch.end_file()
 

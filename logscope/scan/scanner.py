@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -90,10 +90,14 @@ class Scanner:
         self._building = threading.Lock()
         self._search_for = cache(self._build_search)
 
+    @cached_property
+    def console_triggers(self) -> tuple[str, ...]:
+        return tuple(trigger[:_DFA_TRIGGER] for trigger in self._triggers[False])
+
     def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
         triggers = self._triggers[only_records]
         if long_input and not only_records:
-            triggers = [trigger[:_DFA_TRIGGER] for trigger in triggers]
+            triggers = list(self.console_triggers)
         return matcher_for((*triggers, *self._watched.gates), long_input)
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:

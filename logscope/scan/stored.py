@@ -10,12 +10,13 @@ from logscope.scan.watch import Watch
 
 class StoredLines:
     def __init__(self, watch: Watch, lines: list[tuple[int, str, int]]) -> None:
-        self.horizon = 0
+        self.horizon = self.count = 0
         self.more: tuple[str, ...] = ()
         self._watch = watch
         self._lines = lines
 
-    def __iter__(self) -> Iterator[Line]:
+    def of(self, chunks: Iterator[bytes]) -> Iterator[Line]:
+        """A digest's source has no chunks."""
         for _, unbroken in groupby(enumerate(self._lines), lambda pair: pair[1][0] - pair[0]):
             lines = [Line(*line) for _, line in unbroken]
             data = "".join(f"\n{line.text}" for line in lines).encode(errors="replace")

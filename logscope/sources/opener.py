@@ -14,7 +14,7 @@ from logscope.sources.budget import Progress, ReadBudget
 from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file, peek, widen_pipe
 from logscope.sources.digest import NewerDigest, Stored, is_digest, is_event_list, read_digest
 from logscope.sources.folders import Entry, list_folder
-from logscope.sources.text import as_utf8, check_encoding, is_binary, is_not_utf16
+from logscope.sources.text import as_utf8, check_encoding, is_binary, is_not_utf16, is_utf8
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
@@ -30,6 +30,7 @@ class Source(NamedTuple):
     chunks: Chunks
     named: bool  # given by the user, not found in a folder or an archive
     stored: Stored | None = None  # its lines, if it comes from a digest and so has no chunks
+    on_disk: bool = False  # its chunks are the very bytes of the file that it is named for
 
 
 class Opener:
@@ -99,7 +100,9 @@ class Opener:
             if whole := seekable or self._buffer(record, chunks):
                 yield from self._open_members(record, packing.zip_members(whole), depth, whole)
         else:
-            yield from self._open_text(record, head, chunks, named, unpacked)
+            on_disk = bool(seekable and record.file != "-" and is_utf8(head, self._encoding))
+            for source in self._open_text(record, head, chunks, named, unpacked):
+                yield source._replace(on_disk=on_disk and not source.stored)
 
     def _open_members(
         self,
@@ -183,6 +186,14 @@ class Opener:
             RecursionError,
         ) as error:
             self._budget.fail(record, error, "cut")
+
+
+def is_plain_text(head: bytes, encoding: str) -> bool:
+    """As opposed to an archive, a digest or a binary file."""
+    if packing.decompressor(head) or packing.is_tar(head) or packing.is_zip(head):
+        return False
+    text = b"".join(as_utf8(head, iter([head]), encoding))
+    return not (is_binary(text) or is_digest(text) or is_event_list(text))
 
 
 def stream_name(stream: IO[bytes]) -> str:

@@ -1,5 +1,7 @@
 """Turn a byte stream into UTF-8, and tell text from binary."""
 
+from collections.abc import Callable
+
 import webencodings
 
 from logscope.errors import UsageError
@@ -17,12 +19,32 @@ def check_encoding(label: str, language: Language) -> None:
         raise UsageError(say("bad-encoding", language, name=label))
 
 
+def is_utf8(head: bytes, fallback: str) -> bool:
+    return bool(webencodings.decode(head[:3], fallback)[1].name == "utf-8")
+
+
 def as_utf8(head: bytes, chunks: Chunks, fallback: str) -> Chunks:
     """A BOM decides, else `fallback`. UTF-8 passes untouched: only its hits get decoded."""
-    if webencodings.decode(head[:3], fallback)[1].name == "utf-8":
+    if is_utf8(head, fallback):
         return chunks
     texts, _ = webencodings.iter_decode(chunks, fallback)
     return (text.encode() for text in texts)
+
+
+def utf8_decoder(fallback: str) -> Callable[[bytes], bytes]:
+    """The same for a stream that arrives in parts."""
+    decoder = webencodings.IncrementalDecoder(fallback)
+    passes: bool | None = None
+
+    def decode(chunk: bytes) -> bytes:
+        nonlocal passes
+        passes = is_utf8(chunk, fallback) if passes is None else passes
+        if passes:
+            return chunk
+        text: str = decoder.decode(chunk)
+        return text.encode()
+
+    return decode
 
 
 def valid_text(text: str) -> str:

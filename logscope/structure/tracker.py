@@ -14,7 +14,7 @@ from logscope.structure.verdicts import clear, fail, pass_previous
 
 _IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
 _REPEAT_COST, _ENDING = 8, 24  # a line that was seen before is a loop's, and tells less
-_MOST_AWAITED = 500
+_MOST_AWAITED, _MOST_OUTLINED = 500, 5000
 
 
 class Listener(Protocol):
@@ -44,6 +44,7 @@ class Tracker:
     def __init__(self, types: tuple[ScopeType, ...], listener: Listener) -> None:
         self.marked = 0  # the last line that was a scope's own
         self.awaited: dict[Scope, None] = {}  # those that must have a verdict, and have none
+        self.outline: list[Scope] = []  # as they began
         self._types = types
         self._listener = listener
         self._open = OpenScopes()
@@ -181,6 +182,8 @@ class Tracker:
                 earlier.outcome = "retried"
                 self._repeating.discard(type.id)
             scope.register()
+        if len(self.outline) < _MOST_OUTLINED:
+            self.outline.append(scope)
         if "starts" in type.actions:
             scope.previous, parent.last = parent.last, scope
             if previous := scope.previous:
@@ -200,6 +203,7 @@ class Tracker:
         if len(name := groups.get("name", "")) > len(scope.name):
             scope.name = name
         scope.judged_by.add(type.id)
+        scope.judged_at = scope.judged_at or line.line
         scope.unanswered -= 1
         overlapped = type.reopened == "overlaps" and scope.unanswered > 0
         if not overlapped:

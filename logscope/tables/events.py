@@ -1,7 +1,7 @@
 """The parsed events, one a row."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,9 +9,11 @@ from logscope.errors import UsageError
 from logscope.knowledge import Library, Match, recognise
 from logscope.messages import Language, say
 from logscope.parse import NEIGHBOURS, Event, Parser
-from logscope.parse.filenames import read_name
+from logscope.parse.filenames import rank_in_path, read_name
+from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import iso
 from logscope.privacy.secrets import Masker, mask
+from logscope.ranks.members import Origin
 from logscope.reading.sources import scanner_for
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 
 LEVELS = ("error", "warning", "info")
 _LEVEL_NAMES = {"warn": "warning", "debug": "info", "all": "info"}
-_WARNING_TRIGGERS = ("WARN", "arning", "[W", " W ")
+WARNING_TRIGGERS = ("WARN", "arning", "[W", " W ")
 
 
 class Row(NamedTuple):
@@ -35,6 +37,7 @@ class Row(NamedTuple):
     code: str
     rule: str
     message: str
+    rank: int | None = None
 
 
 class Filter(NamedTuple):
@@ -80,40 +83,44 @@ def make_filter(
     return Filter(name, listed(modules), listed(codes), pids, since, until)
 
 
-def read_rows(sources: Iterable[Source], library: Library, wanted: Filter) -> Iterator[Row]:
+def read_rows(
+    sources: Iterable[Source], library: Library, wanted: Filter, origins: Mapping[str, Origin]
+) -> Iterator[Row]:
     levels = LEVELS[: LEVELS.index(wanted.level) + 1]
-    scanner = scanner_for(library, _WARNING_TRIGGERS if "warning" in levels else (), exact=True)
+    scanner = scanner_for(library, WARNING_TRIGGERS if "warning" in levels else (), exact=True)
     for source in sources:
         parser, watch = Parser(source.name), Watch()
+        rank = origins[source.name].rank if source.name in origins else rank_in_path(source.name)
         lines: Lines | StoredLines
         if source.stored:
             lines = StoredLines(watch, source.stored.lines)
         else:
-            lines = Lines(scanner, watch, source.chunks, parser.only_records)
+            lines = Lines(scanner, watch, parser.only_records)
         lines.horizon = sys.maxsize if "info" in levels else 0
-        for line in lines:
+        for line in lines.of(source.chunks):
             for event in parser.parse(line):
                 if event.continues or event.level in ("error", "doubtful"):
                     lines.horizon = max(lines.horizon, line.number + NEIGHBOURS)
                 if event.kind != "frame" and wanted.admits(event):
-                    row = _row(event, recognise(event, library))
+                    row = _row(event, recognise(event, library), rank)
                     if row.level in levels and (
                         not wanted.codes or row.code.upper() in wanted.codes
                     ):
                         yield row
 
 
-def _row(event: Event, match: Match | None) -> Row:
+def _row(event: Event, match: Match | None, rank: int | None) -> Row:
     return Row(
-        *(event.file, event.line, iso(event.time), _level(event, match)),
+        *(event.file, event.line, iso(event.time), level_of(event, match)),
         *(event.module, event.pid, event.stream),
         code=(match and match.code) or event.code,
         rule=match.rule.id if match and match.rule else "",
         message=event.message,
+        rank=labelled_rank(event) if event.stream else rank,
     )
 
 
-def _level(event: Event, match: Match | None) -> str:
+def level_of(event: Event, match: Match | None) -> str:
     """For a line that states none, its rule or its words decide."""
     if event.level in LEVELS:
         return event.level
@@ -142,5 +149,6 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     frame["time"] = pandas.to_datetime(frame["time"], format="ISO8601", errors="coerce")
     frame["level"] = pandas.Categorical(frame["level"], LEVELS[::-1], ordered=True)
     repeated = dict.fromkeys(("file", "module", "stream", "code", "rule"), "category")
-    types = {"line": "int64", "time": "datetime64[us]", "pid": "Int64", "message": "string"}
+    types = {"line": "int64", "time": "datetime64[us]", "message": "string"}
+    types |= dict.fromkeys(("pid", "rank"), "Int64")
     return frame.astype(types | repeated)

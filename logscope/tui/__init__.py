@@ -1,14 +1,20 @@
-"""The interactive view of `logscope diff`. It shows what `opmatch` works out."""
+"""The interactive views. They show what `opmatch` and `viewing` work out."""
 
 import os
-
-from logscope.messages import Language
-from logscope.opmatch.results import Diff
-from logscope.tui.app import DiffApp
+import sys
 
 
-def browse(diff: Diff, language: Language) -> None:
-    if not os.isatty(0):  # the log came through a pipe
+def has_keyboard() -> bool:
+    """The log may come through a pipe, so keys are read from the terminal itself."""
+    if not (sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        return False
+    try:
+        return os.tcgetpgrp(sys.stdout.fileno()) == os.getpgrp()
+    except OSError:  # no controlling terminal
+        return False
+
+
+def take_keyboard() -> None:
+    if not os.isatty(0):
         with open("/dev/tty", "rb") as keyboard:
             os.dup2(keyboard.fileno(), 0)
-    DiffApp(diff, language).run()

@@ -5,6 +5,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
@@ -42,16 +43,16 @@ class Picker(ScrollView, Generic[Item], can_focus=True):
     def picked(self) -> Item | None:
         return self.items[self.index] if self.items else None
 
-    def show(self, title: str, items: Sequence[Item]) -> None:
-        self.border_title = title
+    def show(self, title: str, items: Sequence[Item], index: int = 0) -> None:
+        self.border_title = Text(title)
         self.items = items
         self.virtual_size = Size(0, len(items))
-        self._move_to(0)
+        self.move_to(max(min(index, len(items) - 1), 0))
 
     def action_move(self, rows: int) -> None:
         index = max(min(self.index + rows, len(self.items) - 1), 0)
         if index != self.index:
-            self._move_to(index)
+            self.move_to(index)
             self.post_message(self.Moved(self))
 
     def action_page(self, pages: int) -> None:
@@ -61,7 +62,7 @@ class Picker(ScrollView, Generic[Item], can_focus=True):
         if offset := event.get_content_offset(self):
             self.action_move(self.scroll_offset.y + offset.y - self.index)
 
-    def _move_to(self, index: int) -> None:
+    def move_to(self, index: int) -> None:
         self.index = index
         self.border_subtitle = f"{index + bool(self.items)}/{len(self.items)}"
         self.scroll_to_region(Region(0, index, 1, 1), animate=False, immediate=True)

@@ -2,13 +2,16 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from logscope import __version__
-from logscope.findings import Evidence, Report
+from logscope.findings import Report
 from logscope.messages import Language, say
 from logscope.render.comparison import LOOKS
 from logscope.render.layout import printable
@@ -21,7 +24,7 @@ from logscope.render.why import why_rows
 _OPEN_AT_FIRST = 3
 
 
-def to_html(report: Report, context: list[Evidence], language: Language) -> str:
+def to_html(report: Report, language: Language) -> str:
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -41,7 +44,7 @@ def to_html(report: Report, context: list[Evidence], language: Language) -> str:
         verdict=verdict(report, language),
         opened=min(len(report.errors or report.findings), _OPEN_AT_FIRST),
         picture=picture_of(report, language),
-        context={(line.file, line.line): line.text for line in context},
+        shortened=_shortener(report),
         why=report.why and as_text(why_rows(report.why, language, WIDEST)).splitlines(),
         looks=LOOKS,
         say=partial(say, language=language),
@@ -50,6 +53,14 @@ def to_html(report: Report, context: list[Evidence], language: Language) -> str:
         code_spans=code_spans,
         place=place,
     )
+
+
+def _shortener(report: Report) -> Callable[[str], str]:
+    """Takes off the folder that all the inputs share."""
+    folders = [re.findall("[^/!]*[/!]", entry.file) for entry in report.inputs]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    folder = "".join(names[0] for names in shared)
+    return lambda path: path.removeprefix(folder)
 
 
 def _as_text(value: object) -> object:

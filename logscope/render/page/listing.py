@@ -1,9 +1,8 @@
 """Set a finding's lines among their neighbours."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from logscope.context import LINES_AROUND
 from logscope.findings import Evidence
 from logscope.render.layout import printable
 
@@ -17,9 +16,7 @@ class Listed(NamedTuple):
     pieces: list[tuple[str, bool]]  # text, and whether it is marked
 
 
-def listings(
-    lines: list[Evidence], context: Mapping[tuple[str, int | None], str]
-) -> dict[str, list[Listed]]:
+def listings(lines: list[Evidence], context: list[Evidence]) -> dict[str, list[Listed]]:
     """The rows to show of each file."""
     files = dict.fromkeys(line.file for line in lines)
     return {
@@ -28,13 +25,9 @@ def listings(
     }
 
 
-def _rows(
-    file: str, quoted: list[Evidence], context: Mapping[tuple[str, int | None], str]
-) -> Iterator[Listed]:
-    numbers = {line.line for line in quoted if line.line}
-    near = {n + step for n in numbers for step in range(-LINES_AROUND, LINES_AROUND + 1)} - numbers
+def _rows(file: str, quoted: list[Evidence], context: list[Evidence]) -> Iterator[Listed]:
     rows = [Listed("quoted", line.line, _marked(line)) for line in quoted]
-    rows += (_neighbour(n, context[file, n]) for n in near if (file, n) in context)
+    rows += (_neighbour(line.line, line.text) for line in context if line.file == file)
     previous = None
     for row in sorted(rows, key=lambda row: row.number or 0):
         if previous and row.number and row.number > previous + 1:
@@ -43,7 +36,7 @@ def _rows(
         yield row
 
 
-def _neighbour(number: int, text: str) -> Listed:
+def _neighbour(number: int | None, text: str) -> Listed:
     if len(text) > _LONGEST_NEIGHBOUR:
         text = text[:_LONGEST_NEIGHBOUR] + _CUT
     return Listed("context", number, [(text, False)])

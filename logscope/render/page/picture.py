@@ -36,6 +36,7 @@ class Picture(NamedTuple):
     ticks: list[tuple[float, str]]
     summary: str
     captions: list[str]
+    date: str  # on which the axis starts
 
 
 class _Axis(NamedTuple):
@@ -89,7 +90,8 @@ def picture_of(report: Report, language: Language) -> Picture | None:
         summary = say(
             "reports.root-ranks", language, n=len(roots), ranks=as_ranges(report.root_ranks)
         )
-    return Picture(lanes, list(axis.ticks()) if axis else [], summary, captions)
+    ticks, date = (list(axis.ticks()), f"{axis.start:%Y-%m-%d}") if axis else ([], "")
+    return Picture(lanes, ticks, summary, captions, date)
 
 
 def _spaced(places: list[float]) -> list[float]:
@@ -120,6 +122,7 @@ def _groups(
 def _caption(root: bool, state: str, ranks: list[Rank], language: Language) -> str:
     words = [say("reports.n-ranks", language, n=len(ranks))] if len(ranks) > 1 else []
     words += [say("reports.state-root", language)] if root else []
+    words += [ranks[0].folder] if len(ranks) == 1 and ranks[0].folder else []
     peers = {peer for rank in ranks for peer in rank.waited_for}
     if state == "waited" and 0 < len(peers) <= 2:
         words.append(say("reports.waited-for", language, ranks=as_ranges(list(peers))))

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.screen import ModalScreen
+from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
 from logscope.messages import Language, say
@@ -18,38 +18,36 @@ from logscope.opmatch.table import side_by_side
 from logscope.privacy.secrets import mask
 from logscope.render import comparison
 from logscope.render.layout import printable
-from logscope.tui.labels import pair_label, subject_label
+from logscope.tui.diff_labels import pair_label, subject_label
+from logscope.tui.page import PANES, Page
 from logscope.tui.picker import Picker
 
 _VIEWS = ("refused", "calls", "static", "dynamic")
 
 
-class Reading(ModalScreen[None]):
-    """A page of text over the view."""
-
-    def __init__(self, text: Text, back: str) -> None:
-        super().__init__()
-        self._text = text
-        self._bindings.bind("escape", "dismiss", back)
-        self._bindings.bind("q,r,question_mark,enter", "dismiss", show=False)
-
-    def compose(self) -> ComposeResult:
-        yield VerticalScroll(Static(self._text))
-        yield Footer()
-
-
 class DiffApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
+    CSS = PANES
+
+    def __init__(self, diff: Diff, language: Language) -> None:
+        super().__init__()
+        self._screen = DiffScreen(diff, language)
+
+    def on_mount(self) -> None:
+        self.animation_level = "none"  # each frame costs a round of bytes over ssh
+        self.push_screen(self._screen, self.exit)
+
+
+class DiffScreen(Screen[None]):
     AUTO_FOCUS = "#subjects"
-    CSS = """
+    DEFAULT_CSS = """
     #views { height: 1; }
     #subjects { width: 1fr; max-width: 44; }
     #right { width: 2fr; }
-    #pairs { height: 25%; min-height: 5; }
-    Picker, VerticalScroll { border: round $primary-muted; scrollbar-size: 0 1; }
-    Picker:focus, VerticalScroll:focus { border: double $accent; }
-    Picker, VerticalScroll { border-title-color: $text; border-subtitle-color: $text; }
-    Reading { background: $background; }
+    #pairs { height: auto; max-height: 25%; }
+    .few > Horizontal { layout: vertical; }
+    .few #subjects { width: 100%; max-width: 100%; height: auto; }
+    .few #right { width: 100%; height: 1fr; }
     #search { display: none; }
     """
 
@@ -70,8 +68,8 @@ class DiffApp(App[None]):
         self._search = Input(placeholder=self._say("search"), id="search", compact=True)
         self._detail = VerticalScroll(self._comparison)
         for number, view in enumerate(_VIEWS, 1):
-            self.bind(str(number), f"view('{view}')", show=False)
-        self.bind("escape", "clear_search", show=False)
+            self._bindings.bind(str(number), f"view('{view}')", show=False)
+        self._bindings.bind("escape", "clear_search", show=False)
         for key, action in (
             ("slash", "search"),
             ("d", "differences"),
@@ -80,7 +78,7 @@ class DiffApp(App[None]):
             ("question_mark", "help"),
             ("q", "quit"),
         ):
-            self.bind(key, action, description=self._say(f"key-{action}"))
+            self._bindings.bind(key, action, self._say(f"key-{action}"))
 
     def _say(self, phrase: str) -> str:
         return say(f"diff.{phrase}", self._language)
@@ -99,8 +97,10 @@ class DiffApp(App[None]):
         yield self._search
         yield Footer()
 
+    def action_quit(self) -> None:
+        self.dismiss()
+
     def on_mount(self) -> None:
-        self.animation_level = "none"  # each frame costs a round of bytes over ssh
         self._detail.border_subtitle = self._say("legend")
         self.action_view(self._view)
 
@@ -120,6 +120,8 @@ class DiffApp(App[None]):
         else:
             models = browser.map(dynamic=view == "dynamic")
             subjects = [one for one in models if wanted in one.passage.op_type.lower()]
+        self.set_class(len(subjects) <= 1 and not wanted, "few")
+        self.call_after_refresh(self._show_comparison)  # at its new width
         self._subjects.show(names[view][2:], subjects)
         self._show_pairs()
 
@@ -153,6 +155,8 @@ class DiffApp(App[None]):
         language, width = self._language, max(self._detail.size.width - 1, 30)
         if pair.failure:
             yield comparison.verdict(pair.failure, language, width)
+            for fix in pair.failure.fixes[:1]:  # above the table, so that a small screen shows it
+                yield comparison.wrapped(say("fix", language), fix, width)
         if pair.model:
             name = comparison.model_name(pair.model, language)
             yield comparison.wrapped(self._say(pair.model.map), name, width)
@@ -161,7 +165,7 @@ class DiffApp(App[None]):
         yield comparison.comparison_table(rows, language, self._only_differences)
         if pair.failure:
             yield ""
-            yield from comparison.advice(pair.failure, language, width)
+            yield from comparison.advice(pair.failure, language, width, fixes_from=1)
 
     def action_differences(self) -> None:
         self._only_differences = not self._only_differences
@@ -187,11 +191,11 @@ class DiffApp(App[None]):
         self.on_input_submitted()
 
     def action_help(self) -> None:
-        self.push_screen(Reading(Text(self._say("keys")), self._say("key-back")))
+        self.app.push_screen(Page(Text(self._say("keys")), self._language))
 
     def action_raw(self) -> None:
         text = Text()
         for entry in self._pairs.picked.lines if self._pairs.picked else []:
             text.append(f"{printable(mask(entry.file))}:{entry.line}\n", "bold")
             text.append(f"{printable(mask(entry.text))}\n\n")
-        self.push_screen(Reading(text, self._say("key-back")))
+        self.app.push_screen(Page(text, self._language))

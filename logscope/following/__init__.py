@@ -1,0 +1,1 @@
+"""Keep reading logs as they grow, for `--follow`."""

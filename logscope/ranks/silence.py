@@ -1,0 +1,95 @@
+"""Find a rank that stopped logging while the others went on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from logscope.candidates import Candidate
+from logscope.knowledge import Match
+from logscope.knowledge.checks import checks
+from logscope.parse import Event
+from logscope.parse.times import moment_in
+from logscope.ranks.blame import as_ranges
+from logscope.ranks.last_lines import LastLines, Said
+from logscope.ranks.members import Origin
+from logscope.structure import Scope
+
+_BEHIND = 3  # reports
+_BEHIND_SECONDS, _QUIET_SECONDS = 120, 600  # CANN's own logs have long pauses
+_ENDED = r"(?i)finali[sz]|finish|complet|deinit|exit|destroy|reset ?device|\bdone\b"
+_COUNTER = r"(?i)(?:step|iter(?:ation)?|batch)\W{1,9}(\d{1,9})"
+
+Lines = dict[int, list[Said]]  # by rank, the latest first
+
+
+def stopped_ranks(
+    consoles: Iterable[Lines], last: LastLines, origins: dict[str, Origin]
+) -> Iterator[Candidate]:
+    for lines in consoles:
+        if ranks := _left_behind(lines):
+            yield _warning(ranks, lines)
+            return
+    timed = sorted(
+        (moment_in(said[0].text) - origin.skew, origin.rank, said)
+        for file, origin in origins.items()
+        if origin.rank is not None and (said := last.by_file.get(file)) and moment_in(said[0].text)
+    )
+    lines = {rank: said for _, rank, said in timed}
+    if ranks := _stopped({rank: moment for moment, rank, _ in timed}, lines, _QUIET_SECONDS):
+        yield _warning(ranks, lines)
+
+
+def _left_behind(lines: Lines) -> list[int]:
+    """Those that printed what the others went on printing. Buffering cannot change a count."""
+    shapes = Counter(_shape(said[0]) for said in lines.values() if said)
+    for shape, _ in shapes.most_common(2):
+        alike = {r: [one for one in said if _shape(one) == shape] for r, said in lines.items()}
+        alike = {rank: said for rank, said in alike.items() if said}
+        if not (steady := [said for said in alike.values() if len(said) > 1]):
+            continue
+        # A count comes first, since hosts' clocks can differ.
+        measure, least = (_count, 0) if _count(steady[0][0]) else (_time, _BEHIND_SECONDS)
+        stride = min(measure(said[0]) - measure(said[1]) for said in steady)
+        reached = {rank: measure(said[0]) for rank, said in alike.items()}
+        if measure is _count and len({_epoch(said[0]) for said in alike.values()}) > 1:
+            reached, stride = {rank: _epoch(said[0]) for rank, said in alike.items()}, 1
+        if stride > 0 and (ranks := _stopped(reached, lines, max(least, _BEHIND * stride))):
+            return ranks
+    return []
+
+
+def _time(said: Said) -> float:
+    return moment_in(said.text)
+
+
+def _count(said: Said) -> float:
+    return float(["0", *re.findall(_COUNTER, said.text)][-1])
+
+
+def _epoch(said: Said) -> float:
+    """Steps may restart with each epoch, so only those of one can be compared."""
+    return float(["0", *re.findall(r"(?i)epoch\W{1,9}(\d{1,9})", said.text)][-1])
+
+
+def _stopped(reached: dict[int, float], lines: Lines, least: float) -> list[int]:
+    """Where most stop early, one rank has only stayed on to save or to evaluate."""
+    usual = sorted(reached.values())[len(reached) // 2] if reached else 0
+    late = (rank for rank, value in reached.items() if usual - value >= least)
+    return sorted(rank for rank in late if not re.search(_ENDED, lines[rank][0].text))
+
+
+def _shape(said: Said) -> str:
+    return re.sub(r"[\W\d_]+", "", said.text)
+
+
+def _warning(ranks: list[int], lines: Lines) -> Candidate:
+    def quoted(rank: int) -> Match:
+        file, line, text = lines[rank][0]
+        return Match(Event(file, line, text, text))
+
+    match = quoted(ranks[0])
+    match.rule, match.facts = checks("ranks")["rank-stopped"], {"ranks": as_ranges(ranks)}
+    warning = Candidate(match, Scope())
+    warning.severity = "warning"
+    warning.support = [quoted(max(r for r in lines.keys() - ranks if lines[r]))]
+    return warning

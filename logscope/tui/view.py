@@ -1,0 +1,282 @@
+"""`logscope view`: the findings or the steps above, and the lines below."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.events import MouseScrollDown, MouseScrollUp
+from textual.message import Message
+from textual.widgets import Footer, Input, Static
+
+from logscope.findings import Finding, Location
+from logscope.knowledge import Library
+from logscope.messages import Language, say
+from logscope.render.layout import Row, printable
+from logscope.render.prose import verdict
+from logscope.tui import pages
+from logscope.tui.lines import Lines
+from logscope.tui.page import PANES, Page
+from logscope.tui.picker import Picker
+from logscope.tui.view_labels import filter_label, finding_label, step_label
+from logscope.viewing.browser import Browser, Frame
+from logscope.viewing.filters import Filter, Step
+from logscope.viewing.merging import Cancelled
+from logscope.viewing.session import Session
+
+_KEYS = {
+    "up,k": "move(-1)", "down,j": "move(1)", "pageup,b": "page(-1)", "pagedown,space": "page(1)",
+    "home,g": "end(False)", "end,G": "end(True)", "left": "shift(-20)", "right": "shift(20)",
+    "F": "finding(-1)", "E": "error(True)", "n": "again(False)", "N": "again(True)",
+    "r": "ask('rank')", "m": "ask('module')", "s": "scope", "u": "unfold", "h": "headers",
+    "c": "code", "w": "why", "y": "copy", "d": "diff", "enter": "open", "escape": "clear",
+}  # fmt: skip
+_IN_FOOTER = {
+    "f": "finding(1)", "e": "error(False)", "slash": "ask('search')", "l": "level", "t": "steps",
+    "question_mark": "help", "q": "quit",
+}  # fmt: skip
+_NEXT_LEVEL = {"info": "warning", "warning": "error", "error": "info"}
+_SLOW_SECONDS = 0.2
+
+
+class ViewApp(App[Exception]):
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = "Lines"
+    CSS = f"""{PANES}
+    #findings {{ height: auto; max-height: 5; }}
+    #steps {{ height: 40%; display: none; }}
+    Lines {{ height: 1fr; }}
+    #current {{ height: 3; }}
+    #answer {{ display: none; }}
+    """
+
+    class Framed(Message):
+        def __init__(self, frame: Frame, found: bool) -> None:
+            super().__init__()
+            self.frame, self.found = frame, found
+
+    class Grown(Message):
+        def __init__(self, session: Session | Exception) -> None:
+            super().__init__()
+            self.session = session
+
+    def __init__(self, session: Session, library: Library, language: Language) -> None:
+        super().__init__()
+        self.session, self.pending = session, 0
+        self._library = library
+        self._language: Language = language
+        self._browser = Browser(session, library)
+        # Logs are read by one other thread, so that no search stalls the screen.
+        self._reader = ThreadPoolExecutor(1)
+        self._asked = ""
+        self._findings = Picker[Finding](partial(finding_label, language=language), "findings")
+        self._steps = Picker[Step](partial(step_label, language=language), "steps")
+        self._lines, self._current = Lines(), Static(id="current")
+        self._answer = Input(id="answer", compact=True)
+
+    def _say(self, phrase: str, **values: object) -> str:
+        return say(f"view.{phrase}", self._language, **values)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._findings, self._steps, self._lines, self._current, self._answer, Footer())
+
+    def on_mount(self) -> None:
+        self.animation_level = "none"  # each frame costs a round of bytes over ssh
+        bindings = self.screen._bindings  # the screen's, so that a page over it has none of them
+        for keys, action in _KEYS.items():
+            bindings.bind(keys, f"app.{action}", show=False)
+        for key, action in _IN_FOOTER.items():
+            bindings.bind(key, f"app.{action}", self._say(f"key-{key}"))
+        self._list()
+        self.call_after_refresh(self._open)
+
+    def on_unmount(self) -> None:
+        self._browser.cancel.set()
+        self._reader.shutdown(cancel_futures=True)
+
+    def _open(self) -> None:
+        if self.session.report.findings:
+            self.action_finding(0)
+        else:
+            self.action_end(True)
+
+    def _list(self) -> None:
+        report = self.session.report
+        self._findings.show(verdict(report, self._language), report.findings, self._findings.index)
+        self._steps.show(self._say("steps"), self.session.steps, self._steps.index)
+
+    def on_view_app_grown(self, grown: Grown) -> None:
+        if isinstance(session := grown.session, Exception):
+            self.exit(session)
+            return
+        known = {(one.id, one.location) for one in self.session.report.errors}
+        self.session = session
+        self._list()
+        self._do(lambda: self._browser.update(session))
+        for finding in session.report.errors[:1]:
+            if (finding.id, finding.location) not in known:
+                self.notify(printable(finding.title), severity="error", markup=False)
+
+    def _do(self, change: Callable[[], object] = lambda: None) -> None:
+        """`change` gives False if it found nothing."""
+        browser, height = self._browser, max(self._lines.size.height, 1)
+
+        def read() -> None:
+            browser.height = height
+            try:
+                found = change() is not False
+                self.post_message(self.Framed(browser.frame(), found))
+            except Cancelled:  # by Esc, whose own change comes next
+                self.post_message(self.Framed(self._lines.frame, True))
+            except Exception as error:
+                self.call_later(self.exit, error)
+
+        self.pending += 1
+        self._reader.submit(read)
+        self.set_timer(_SLOW_SECONDS, self._show_if_busy)
+
+    def _show_if_busy(self) -> None:
+        if self.pending:
+            self._lines.border_subtitle = self._say("busy")
+
+    def on_view_app_framed(self, framed: Framed) -> None:
+        self.pending -= 1
+        self._lines.frame = frame = framed.frame
+        self._lines.border_title = Text(filter_label(frame.filter, self._language))
+        self._lines.border_subtitle = "" if framed.found else self._say("not-found")
+        self._lines.refresh()
+        self._current.update(pages.current(frame.current, self.size.width, self._language))
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._do)
+
+    def on_picker_moved(self, moved: Picker.Moved) -> None:
+        if moved.picker is self._findings and (finding := self._findings.picked):
+            self._do(partial(self._browser.show, finding.location))
+        elif moved.picker is self._steps and (step := self._steps.picked):
+            self._do(partial(self._browser.show, Location(step.file, step.first)))
+
+    def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
+        self.action_move(3)
+
+    def on_mouse_scroll_up(self, _: MouseScrollUp) -> None:
+        self.action_move(-3)
+
+    def action_move(self, rows: int) -> None:
+        self._do(partial(self._browser.window.move, rows))
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * self._lines.size.height)
+
+    def action_end(self, last: bool) -> None:
+        self._do(partial(self._browser.window.go_to_end, last))
+
+    def action_shift(self, columns: int) -> None:
+        self._lines.shift = max(self._lines.shift + columns, 0)
+        self._lines.refresh()
+
+    def action_headers(self) -> None:
+        self._lines.raw = not self._lines.raw
+        self._lines.refresh()
+
+    def action_unfold(self) -> None:
+        self._do(self._browser.window.toggle_fold)
+
+    def action_finding(self, step: int) -> None:
+        if findings := self._findings.items:
+            self._findings.move_to((self._findings.index + step) % len(findings))
+            self.post_message(Picker.Moved(self._findings))
+
+    def action_error(self, backward: bool) -> None:
+        self._do(partial(self._browser.find, backward, level="error"))
+
+    def action_again(self, backward: bool) -> None:
+        if self._lines.sought:
+            self._do(partial(self._browser.find, backward, self._lines.sought))
+
+    def _narrow(self, change: Callable[[Filter], Filter]) -> None:
+        self._do(lambda: self._browser.narrow(change(self._browser.window.filter)))
+
+    def action_level(self) -> None:
+        self._narrow(lambda now: now._replace(level=_NEXT_LEVEL[now.level]))
+
+    def action_scope(self) -> None:
+        self._narrow(lambda now: now._replace(step=None if now.step else self._browser.step_here()))
+
+    def action_steps(self) -> None:
+        shown = self._steps.display = not self._steps.display
+        self._findings.display = not shown
+        (self._steps if shown else self._lines).focus()
+        self.call_after_refresh(self._do)
+
+    def action_ask(self, what: str) -> None:
+        line, self._asked = self._lines.frame.current, what
+        offered = line and {"rank": line.rank, "module": line.module}.get(what)
+        self._answer.value = "" if offered is None else str(offered)
+        self._answer.placeholder, self._answer.display = self._say(f"ask-{what}"), True
+        self._answer.focus()
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        typed, digits = submitted.value.strip(), re.findall(r"\d{1,9}", submitted.value)
+        self._answer.display = False
+        self._lines.focus()
+        if self._asked == "rank":
+            self._narrow(lambda now: now._replace(rank=int(digits[0]) if digits else None))
+        elif self._asked == "module":
+            self._narrow(lambda now: now._replace(module=typed.upper()))
+        else:
+            self._lines.sought = typed
+            self.action_again(False)
+
+    def action_clear(self) -> None:
+        if self._answer.display:
+            self._answer.display = False
+            self._lines.focus()
+            return
+        self._browser.cancel.set()
+        self._lines.sought = ""
+        self._do(self._browser.clear)
+
+    def action_open(self) -> None:
+        line = self._lines.frame.current
+        if self.focused is self._steps and (step := self._steps.picked):
+            self._narrow(lambda now: now._replace(step=step))
+            self._lines.focus()
+        elif (finding := self._findings.picked) and (
+            self.focused is not self._lines or (line and line.quoted)
+        ):
+            self._page(pages.finding(finding, self._width, self._language))
+        elif line:
+            self._page(pages.line(line, self._width))
+
+    def action_code(self) -> None:
+        if line := self._lines.frame.current:
+            self._page(pages.codes(line, self._library, self._width, self._language))
+
+    def action_why(self) -> None:
+        self._page(pages.why(self.session.report, self._width, self._language))
+
+    def action_help(self) -> None:
+        self.push_screen(Page(Text(self._say("keys")), self._language))
+
+    def action_copy(self) -> None:
+        if finding := self._findings.picked:
+            self.copy_to_clipboard(pages.to_copy(finding, self._language))
+            self.notify(self._say("copied"))
+
+    def action_diff(self) -> None:
+        from logscope.tui.diff import DiffScreen
+
+        if self.session.diff:
+            self.push_screen(DiffScreen(self.session.diff, self._language))
+        else:
+            self.notify(self._say("no-diff"))
+
+    @property
+    def _width(self) -> int:
+        return max(self.size.width - 4, 30)
+
+    def _page(self, rows: list[Row]) -> None:
+        self.push_screen(Page(rows, self._language))

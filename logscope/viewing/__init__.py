@@ -1,0 +1,1 @@
+"""Logs of any size as rows to browse, merged by time."""

@@ -1,0 +1,135 @@
+"""What each key of the view does to the window, and the lines that result. One thread calls it."""
+
+import threading
+from typing import NamedTuple
+
+from logscope.findings import Location
+from logscope.following.places import locate
+from logscope.knowledge import Library
+from logscope.parse.times import moment_in
+from logscope.privacy.secrets import Masker, mask, mask_continued
+from logscope.scan.cleaning import cleaned
+from logscope.viewing.filters import Filter, Step, parsed
+from logscope.viewing.merging import Merger, Row
+from logscope.viewing.session import Session
+from logscope.viewing.window import Entry, Window
+
+_NEIGHBOUR_BYTES = 2048
+
+
+class Shown(NamedTuple):
+    location: Location
+    clock: str  # on the job's common clock
+    rank: int | None
+    host: str
+    level: str
+    module: str
+    code: str
+    text: str
+    message_at: int
+    repeats: int
+    quoted: bool  # by a finding
+
+
+class Frame(NamedTuple):
+    lines: list[Shown]
+    cursor: int
+    filter: Filter
+
+    @property
+    def current(self) -> Shown | None:
+        return self.lines[self.cursor] if 0 <= self.cursor < len(self.lines) else None
+
+
+class Browser:
+    def __init__(self, session: Session, library: Library) -> None:
+        self.cancel = threading.Event()
+        self.height = 10
+        self._library, self._masker = library, Masker()
+        self._framed_row: Row | None = None
+        self._take(session)
+        self.window = Window(self._merger)
+
+    def update(self, session: Session) -> None:
+        """The logs have grown. A cursor at the end stays at the end."""
+        row, tailing, before = self.window.row, self.window.at_end, self._merger.logs
+        self._take(session)
+        self.window.merger, self._framed_row = self._merger, None
+        if tailing or not row or before[row.log].name not in self._numbers:
+            self.window.go_to_end(last=True)
+        else:
+            self.window.go_to(row._replace(log=self._numbers[before[row.log].name]))
+
+    def _take(self, session: Session) -> None:
+        self._session = session
+        self._merger = Merger(session.logs, self._library, self.cancel)
+        self._numbers = {mask(log.name): number for number, log in enumerate(session.logs)}
+        self._quoted = {line[:2] for one in session.report.findings for line in one.evidence}
+
+    def frame(self) -> Frame:
+        entries, cursor = self.window.frame(self.height)
+        self._framed_row = self.window.row or self._framed_row  # a filter may have left none
+        return Frame(list(map(self._shown, entries)), cursor, self.window.filter)
+
+    def show(self, location: Location) -> None:
+        """Any filter that would hide the line is taken off."""
+        if (log := self._numbers.get(location.file)) is None:
+            return
+        row = self._merger.row_at(log, location.line or 1)
+        self.window.go_to(row, self.height // 3)
+        if row and (not (shown := self.window.row) or shown[1:3] != row[1:3]):
+            self.window.filter = Filter()
+            self.window.go_to(row, self.height // 3)
+
+    def find(self, backward: bool, text: str = "", level: str = "") -> bool:
+        """Among the lines that the filter shows."""
+        now = self.window.filter
+        wanted = now._replace(text=text, level=level or now.level)
+        return self.window.find(wanted, backward, self.height // 3)
+
+    def narrow(self, wanted: Filter) -> None:
+        self.window.set_filter(wanted, self._framed_row)
+
+    def clear(self) -> None:
+        """Take the filters off, after whatever was being read has been cancelled."""
+        self.cancel.clear()
+        self.window.set_filter(Filter(), self._framed_row)
+
+    def step_here(self) -> Step | None:
+        """The innermost that holds the cursor."""
+        row = self.window.row
+        file = row and self._session.logs[row.log].name
+        steps = (one for one in reversed(self._session.steps) if one.file == file)
+        return next((one for one in steps if row and one.first <= row.number <= one.last), None)
+
+    def _shown(self, entry: Entry) -> Shown:
+        row, log = entry[0], self._session.logs[entry[0].log]
+        line = parsed(log.name, row.text, self._library)
+        moment = moment_in(row.text)
+        return Shown(
+            location=locate(self._session.rotations, log.name, row.number),
+            clock=_clock(int(moment - log.origin.skew) % 86400) if moment else "",
+            rank=line.rank if log.origin.rank is None else log.origin.rank,
+            host=log.origin.host,
+            level=line.level,
+            module=line.event.module,
+            code=line.code,
+            text=self._masked(row),
+            message_at=max(row.text.rfind(line.event.message), 0) if line.event.time else 0,
+            repeats=len(entry),
+            quoted=any((log.name, one.number) in self._quoted for one in entry),
+        )
+
+    def _masked(self, row: Row) -> str:
+        """A value can be on the line below its name, which a filter may have left out."""
+        log = self._session.logs[row.log]
+        above = log.read(max(row.start - _NEIGHBOUR_BYTES, 0), row.start).split(b"\n")[-2:-1]
+        below = log.read(row.start, row.start + _NEIGHBOUR_BYTES).split(b"\n")[1:2]
+        up, down = (
+            cleaned(b"".join(one)).decode(errors="replace").rstrip() for one in (above, below)
+        )
+        return self._masker(mask_continued([up, row.text, down])[1])
+
+
+def _clock(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"

@@ -1,0 +1,125 @@
+"""All that the view shows, from one pass over the inputs."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from multiprocessing.connection import Connection, Pipe
+from typing import TYPE_CHECKING, NamedTuple
+
+from logscope.findings import Report
+from logscope.following.follower import Follower
+from logscope.following.places import Parts, relocated
+from logscope.messages import Language
+from logscope.pipeline import Pipeline, Targets
+from logscope.privacy.secrets import masked
+from logscope.ranks.members import Origin
+from logscope.ranks.runs import Choice
+from logscope.reading import Reading
+from logscope.structure import Scope
+from logscope.viewing.filters import Step
+from logscope.viewing.logs import Log, Recorder
+
+if TYPE_CHECKING:
+    from logscope.opmatch.results import Diff
+
+
+class Session(NamedTuple):
+    report: Report
+    logs: list[Log]
+    steps: list[Step]
+    diff: "Diff | None"  # if a call was refused
+    rotations: Parts
+
+    def on_leaving(self) -> Report:
+        return relocated(replace(self.report, why=None), self.rotations)
+
+
+def read_session(pipeline: Pipeline, reading: Reading, choice: Choice, folder: str) -> Session:
+    """`folder` takes a copy of each input that cannot be read from anywhere, such as a pipe."""
+    recorder = Recorder(folder)
+    pipeline.tap = recorder.tap
+    return _session(pipeline.read(reading), choice, recorder, pipeline)
+
+
+@contextmanager
+def followed_sessions(
+    targets: Targets,
+    language: Language,
+    encoding: str,
+    reading: Reading,
+    choice: Choice,
+    folder: str,
+) -> Iterator[Connection]:
+    """Each new Session, or the error that ended them. Another process reads, so no key waits."""
+    ours, theirs = Pipe(duplex=False)
+    if not (child := os.fork()):
+        try:
+            ours.close()
+            conclude = partial(_session, reading, choice, recorder := Recorder(folder))
+            follower = Follower(targets, language, encoding, conclude, theirs.send)
+            follower.tap, follower.eager = recorder.tap, True
+            follower.read(reading)
+            theirs.send(conclude(follower))
+        except Exception as error:
+            theirs.send(error)
+        finally:
+            os._exit(0)
+    theirs.close()
+    try:
+        yield ours
+    finally:
+        with suppress(OSError):
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+
+
+def _session(reading: Reading, choice: Choice, recorder: Recorder, pipeline: Pipeline) -> Session:
+    report, diagnosis = pipeline.conclude(reading, choice)
+    report = replace(report, why=diagnosis.why())
+    logs = [
+        log for log in recorder.logs.values() if log.size and log.name not in diagnosis.left_out
+    ]
+    origins = diagnosis.origins()
+    rotations = pipeline.rotations if isinstance(pipeline, Follower) else {}
+    for log in logs:
+        log.origin = origins.get(log.name, Origin())
+        if log.name in rotations and log.parts[0][1] == log.name:
+            log.parts = _readable([(part.bytes_before, path) for part, path in rotations[log.name]])
+    diff = None
+    if reading.op_log.used and diagnosis.replay[1]:
+        from logscope.opmatch.results import Diff
+
+        diff = Diff(diagnosis.replay[1], report.inputs, [], diagnosis.replay[0])
+    steps = [step for log in logs for step in _steps(reading.outlines.get(log.name, []), log)]
+    shown, names = masked((report, [step.name for step in steps]))
+    steps = [step._replace(name=name) for step, name in zip(steps, names, strict=True)]
+    return Session(shown, logs, steps, diff, rotations)
+
+
+def _readable(parts: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Those after the last that is gone."""
+    gone = [number for number, (_, path) in enumerate(parts[:-1]) if not os.path.exists(path)]
+    return parts[gone[-1] + 1 :] if gone else parts
+
+
+def _steps(outline: list[Scope], log: Log) -> Iterator[Step]:
+    """Each ends at its verdict, or where the next begins that is not inside it."""
+    scopes = [(one, one.opener.line) for one in outline if one.opener and one.kind != "part"]
+    ends: dict[Scope, int] = {}
+    around: list[Scope] = []
+    depths: dict[Scope, int] = {}
+    for scope, first in scopes:
+        while around and not scope.is_within(around[-1]):
+            ends[around.pop()] = first - 1
+        depths[scope] = len(around)
+        around.append(scope)
+    for scope, first in scopes:
+        last = ends.get(scope, log.lines + 1)
+        follows = scope.type and (scope.type.output_follows or scope.outcome == "failed")
+        if scope.judged_at > first and not follows:
+            last = min(last, scope.judged_at)
+        name = scope.name or (scope.type.id if scope.type else "")
+        yield Step(name, scope.outcome, depths[scope], log.name, first, max(last, first))
