@@ -71,7 +71,7 @@ def test_a_concat_of_mixed_ranks_is_traced_to_its_unsqueeze(tmp_path):
         (graph("[n] y = MatMul(x, x)"), "onnx-shape-inference", "n"),
         (graph("[n] y = Concat<axis=0>(x, x, w)", "float[2,3] x, float[2,4] w"), "onnx-concat-sizes", "n"),
         (graph("s = Constant<value=int64[2]{4,4}>() [n] y = Reshape(x, s)"), "onnx-reshape-count", "n"),
-        (graph("[n] y = Conv(x, w)", "float[1,8,8,3] x, float[4,3,1,1] w", "float[?,?,?,?] y"), "onnx-conv-channels", "n"),
+        (graph("[n] y = Conv<kernel_shape=[1,1]>(x, w)", "float[1,8,8,3] x, float[4,3,1,1] w", "float[?,?,?,?] y"), "onnx-conv-channels", "n"),
         (graph("[n] y = Add(x, w)", "float[2,3] x, int64[2,3] w"), "onnx-dtype-refused", "n"),
         (graph("[n] y = Add(x, gone)"), "onnx-input-undefined", "n"),
         (graph("[n] z = Relu(x)"), "onnx-output-undefined", None),
@@ -103,7 +103,7 @@ def test_each_fault_is_one_error_at_its_node(text, rule, node, tmp_path):
         BRANCHES % "[other] a = Relu(x)",  # a name may repeat in another graph
         graph("y = AscendQuant<scale=1.0>(x)"),  # Ascend's own, which onnx's checker refuses
         graph("y = Upsample(x, x)"),  # deprecated by ONNX, but ATC reads it
-        graph("y = Conv<group=4>(x, w)", "float[1,8,5] x, float[4,2,1] w", "float[?,?,?] y"),
+        graph("y = Conv<group=4, kernel_shape=[1]>(x, w)", "float[1,8,5] x, float[4,2,1] w", "float[?,?,?] y"),
         graph("s = Constant<value=int64[2]{0,-1}>() y = Reshape(x, s)"),
     ],
 )

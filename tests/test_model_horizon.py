@@ -55,8 +55,10 @@ def test_squeezing_leaves_the_dtype_refusal(tmp_path):
         ("bernoulli2", "double[2]", "Abs", "cpu", ["horizon-cpu-dtype"]),
         ("bayes", "float[2,2]", "Hardmax", "unsupported", ["horizon-op-refused"]),
         ("bayes", "float[2]", "FindMax", "unsupported", ["horizon-op-unlisted"]),
-        ("nash-e", "float[2,2]", "Hardmax", "unknown", ["horizon-place-unknown"]),
-        ("nash-p", "float[2]", "Abs", "unknown", ["horizon-place-unknown"]),
+        ("nash-e", "float[2,2]", "Hardmax", "unsupported", ["horizon-op-reported"]),
+        ("nash-p", "float[2]", "Abs", "supported", []),
+        ("nash-p", "float[2]", "ReduceProd", "cpu", ["horizon-cpu-expected"]),
+        ("nash-h", "float[2]", "Abs", "unknown", ["horizon-place-unknown"]),
     ],
 )
 def test_places(march, tensor, op, place, expected, tmp_path):

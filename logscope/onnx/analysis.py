@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from onnx import ModelProto
 
+from logscope.findings import Finding
 from logscope.onnx.faults import Faults
 from logscope.onnx.graph import Model
 from logscope.onnx.inference import infer
@@ -25,25 +26,34 @@ class Analysis(NamedTuple):
 
 
 def analyse(
-    proto: ModelProto, input_shape: str | None, faults: Faults, fold: bool = True
+    proto: ModelProto,
+    input_shape: str | None,
+    faults: Faults,
+    fold: bool = True,
+    trial: bool = True,
 ) -> Analysis:
     """This takes the weights out of `proto`. With `fold`, computed shapes are followed too."""
     model = Model(proto)
     externals = lighten(model)
     check_weights(externals, faults)
-    untouched = deepcopy(proto) if re.search("-1|~", input_shape or "") else None
+    untouched = deepcopy(proto) if trial and re.search("-1|~", input_shape or "") else None
     shapes = _check_graph(model, input_shape, faults, fold)
     # An open size hides the nodes that have the old one built in, so another size is tried.
     sound = all(finding.severity != "error" for finding in faults.findings)
     if untouched is not None and sound and (option := shapes.trial()):
-        _check_graph(Model(untouched), option, trial := Faults(faults.path, faults.language), True)
         note = faults.say("tried", option=option)
         faults.findings += (
             replace(finding, notes=[note, *finding.notes])
-            for finding in trial.findings
-            if (finding.severity, finding.category) == ("error", "shape")
+            for finding in faults_at(untouched, option, faults)
         )
     return Analysis(model, shapes, externals)
+
+
+def faults_at(light: ModelProto, input_shape: str, faults: Faults) -> list[Finding]:
+    """The shape errors of a model without weights, at these input shapes."""
+    tried = Faults(faults.path, faults.language)
+    _check_graph(Model(deepcopy(light)), input_shape, tried, True)
+    return [each for each in tried.findings if (each.severity, each.category) == ("error", "shape")]
 
 
 def _check_graph(model: Model, input_shape: str | None, faults: Faults, fold: bool) -> InputShapes:

@@ -8,9 +8,11 @@ from logscope.messages import Language
 from logscope.onnx import chips, horizon, writing
 from logscope.onnx.analysis import Analysis, analyse
 from logscope.onnx.command import atc_command, horizon_command
+from logscope.onnx.data_shapes import check_data_shapes
 from logscope.onnx.faults import Faults
 from logscope.onnx.inputs import check_inputs
 from logscope.onnx.kernels import check_kernels
+from logscope.onnx.marches import march_limits
 from logscope.onnx.names import check_names
 from logscope.onnx.options import ModelOptions
 from logscope.onnx.parsers import check_parsers
@@ -24,38 +26,50 @@ def check(path: str, language: Language, options: ModelOptions) -> ModelReport:
     """The report is on the file that was written, if one was."""
     writing.check_request(path, options, language)
     if options.march:
-        horizon.march_limits(options.march, language)
+        march_limits(options.march, language)
     faults = Faults(path, language)
-    try:
-        proto, size = read_model(path, language)
-        if options.output and proto.HasField("graph"):
+    proto, file = load(faults)
+    if proto is not None and options.output:
+        try:
             written = writing.write(path, options.output, options, faults)
-            if written:
-                proto, size = written.proto, written.size
-                faults.path, options = options.output, written.options
+        except UnicodeDecodeError as error:
+            raise UsageError(faults.say("names-not-utf8")) from error
+        if written:
+            proto, file = written.proto, Input(options.output, written.size)
+            faults.path, options = options.output, written.options
+    if proto is None:
+        return ModelReport(faults.findings, [file])
+    return _report(proto, file, options, faults)
+
+
+def load(faults: Faults) -> tuple[ModelProto | None, Input]:
+    """Without a model, a finding or the input says why."""
+    try:
+        proto, size = read_model(faults.path, faults.language)
     except WrongSize as error:
         faults.add("onnx-file-size", codes=["E19015", "E13015"], size=error.size)
-        return ModelReport(faults.findings, [Input(path, max(error.size, 1))])
+        return None, Input(faults.path, max(error.size, 1))
     except UnicodeDecodeError as error:
         raise UsageError(faults.say("names-not-utf8")) from error
     except UnreadableModel as error:
-        return ModelReport([], [Input(path, skipped=str(error), unread=True)])
-    return _report(proto, Input(faults.path, size), options, faults)
+        return None, Input(faults.path, skipped=str(error), unread=True)
+    if not proto.HasField("graph"):
+        faults.add("onnx-no-graph", codes=["E16004"])
+        return None, Input(faults.path, size)
+    return proto, Input(faults.path, size)
 
 
 def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Faults) -> ModelReport:
-    if not proto.HasField("graph"):
-        faults.add("onnx-no-graph", codes=["E16004"])
-        return ModelReport(faults.findings, [file])
     # Following computed shapes costs as much as all the rest, so a plain check does without.
     fold = bool(options.input_shape or options.march or options.output)
     analysis = analyse(proto, options.input_shape, faults, fold)
     commands, placements = [], []
     if options.for_ascend:
-        commands.append(_check_for_atc(analysis, options, faults))
+        check_for_atc(analysis, options.soc, options.cann, faults)
+        commands.append(_check_chip(analysis, options, faults))
     if options.march:
         placements = horizon.check_horizon(analysis.model, options.march, faults)
-        compiler = horizon.march_limits(options.march, faults.language)["compiler"]
+        compiler = march_limits(options.march, faults.language)["compiler"]
         commands += filter(
             None, [horizon_command(faults.path, analysis.shapes, options.march, compiler)]
         )
@@ -63,9 +77,9 @@ def _report(proto: ModelProto, file: Input, options: ModelOptions, faults: Fault
     return ModelReport(findings, [file], faults.notices, placements=placements, commands=commands)
 
 
-def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) -> str:
-    """Returns the command to run next."""
-    model, soc = analysis.model, options.soc
+def check_for_atc(analysis: Analysis, soc: str | None, cann: str | None, faults: Faults) -> None:
+    """The model against ATC's limits. The chip's name is judged apart."""
+    model = analysis.model
     for side, ends in (("input", model.root.graph.input), ("output", model.root.graph.output)):
         if not ends:
             faults.add(f"onnx-no-{side}", codes=["E16001"])
@@ -73,19 +87,27 @@ def _check_for_atc(analysis: Analysis, options: ModelOptions, faults: Faults) ->
     check_parsers(model, faults)
     check_plugins(model, faults)
     check_inputs(model, analysis.shapes, faults)
-    toolkit = Toolkit.find(options.cann) if options.cann else None
-    if options.cann and not toolkit:
-        faults.notice("no-toolkit", folder=options.cann)
-    family = chips.check_chip(soc, toolkit, faults) if soc else None
-    if soc and family:
-        chips.check_ranges(soc, family, analysis.shapes, faults)
-        if toolkit:
-            check_kernels(model, toolkit, soc, family, faults)
+    toolkit = Toolkit.find(cann) if cann else None
+    if cann and not toolkit:
+        faults.notice("no-toolkit", folder=cann)
+    family = chips.check_chip(soc, toolkit, Faults(faults.path, faults.language)) if soc else None
+    if soc and chips.refuses_ranges(family):
+        check_data_shapes(model, soc, faults)
+    if soc and family and toolkit:
+        check_kernels(model, toolkit, soc, family, faults)
     if toolkit and not soc:
         faults.notice("kernels-need-soc")
-    elif soc and not options.cann:
+    elif soc and not cann:
         faults.notice("kernels-need-toolkit")
-    shapes = analysis.shapes
+
+
+def _check_chip(analysis: Analysis, options: ModelOptions, faults: Faults) -> str:
+    """Returns the command to run next."""
+    soc, shapes = options.soc, analysis.shapes
+    toolkit = Toolkit.find(options.cann) if options.cann else None
+    family = chips.check_chip(soc, toolkit, faults) if soc else None
+    if chips.refuses_ranges(family) and shapes.is_dynamic:  # with no list of sizes, -1 is a range
+        faults.add("onnx-input-range-refused", soc=soc)
     errors = [finding for finding in faults.findings if finding.severity == "error"]
     if shapes.resized and any(finding.category == "shape" for finding in errors):
         shapes = shapes.without(shapes.given)  # the model's own sizes are built into it

@@ -5,7 +5,6 @@ from difflib import get_close_matches
 
 from logscope.knowledge.tables import table
 from logscope.onnx.faults import Faults
-from logscope.onnx.inputs import InputShapes
 from logscope.onnx.toolkit import Toolkit
 
 _VENDOR = "Ascend"
@@ -13,14 +12,28 @@ _FIRST_910B = "Ascend910B"
 _WITHOUT_RANGES = "310B"
 
 
+def _families() -> dict[str, str]:
+    return {name: family for family, names in table("chips").items() for name in names}
+
+
+def family_of(soc: str) -> str | None:
+    return _families().get(soc)
+
+
+def respelt(soc: str, toolkit: Toolkit | None) -> str | None:
+    """The name that differs only in case, spaces or the vendor's prefix."""
+    names = (toolkit.chips() if toolkit else []) or _families()
+    return next((name for name in names if _bare(name) == _bare(soc) and name != _FIRST_910B), None)
+
+
 def check_chip(soc: str, toolkit: Toolkit | None, faults: Faults) -> str | None:
     """Returns the chip's family, if the name is one that ATC may take."""
-    families = {name: family for family, names in table("chips").items() for name in names}
+    families = _families()
     installed = toolkit.chips() if toolkit else []
     if soc == _FIRST_910B:
         faults.add("onnx-soc-first-generation", value=soc)
     if soc in families:
-        return str(families[soc])
+        return families[soc]
     # A later member of a known family, or a series that the table does not cover.
     member = re.fullmatch(rf"{_VENDOR}(310[BP]|910B|910_93)\d[\w-]*", soc)
     series = re.fullmatch(rf"{_VENDOR}(?![39]10)(\d{{3}})[\w-]*", soc)
@@ -44,9 +57,3 @@ def _bare(name: str) -> str:
 
 def refuses_ranges(family: str | None) -> bool:
     return family == _WITHOUT_RANGES
-
-
-def check_ranges(soc: str, family: str | None, shapes: InputShapes, faults: Faults) -> None:
-    """With no list of sizes beside it, -1 is a range too."""
-    if refuses_ranges(family) and shapes.is_dynamic:
-        faults.add("onnx-input-range-refused", soc=soc)

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from logscope.onnx.atc.command_line import Command
 from logscope.onnx.inputs import InputShapes, suggested_entry
 
 
@@ -15,8 +16,7 @@ def atc_command(path: str, shapes: InputShapes, soc: str | None) -> str:
         "soc_version": soc or "<chip>",
         "input_shape": ";".join(entries),
     }
-    words = (f"--{name}={shlex.quote(value)}" for name, value in options.items() if value)
-    return " ".join(["atc", *words])
+    return str(Command(["atc"], {name: value for name, value in options.items() if value}))
 
 
 def horizon_command(path: str, shapes: InputShapes, march: str, compiler: str) -> str | None:

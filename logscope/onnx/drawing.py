@@ -1,11 +1,16 @@
 """Draw a node between its producers and consumers, in rows that fit 80 columns."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from logscope.messages import Language, say
-from logscope.onnx.graph import Node, Scope
+
+if TYPE_CHECKING:
+    from logscope.onnx.graph import Node, Scope
 
 WIDTH = 74
 _MOST_INPUTS = 8

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from logscope.findings import Confidence, Finding, Location
 from logscope.knowledge.checks import check_finding, checks
 from logscope.messages import Language, say
 from logscope.onnx.drawing import draw
-from logscope.onnx.graph import Node
+
+if TYPE_CHECKING:  # checks that need no model do without the import of onnx
+    from logscope.onnx.graph import Node
 
 _NAMES_SHOWN = 5
+_AREAS = ("model", "atc", "om", "op")  # of logscope/messages/
 
 
 class Faults:
@@ -21,7 +24,7 @@ class Faults:
         self.notices: list[str] = []
 
     def say(self, phrase: str, **values: object) -> str:
-        return say(f"model.{phrase}", self.language, **values)
+        return say(phrase if "." in phrase else f"model.{phrase}", self.language, **values)
 
     def notice(self, phrase: str, **values: object) -> None:
         self.notices.append(self.say(phrase, **values))
@@ -32,9 +35,10 @@ class Faults:
     def add(
         self,
         rule_id: str,
-        nodes: Sequence[Node] = (),
+        nodes: Sequence["Node"] = (),
         *,
         codes: Sequence[str] = (),
+        line: int | None = None,
         confidence: Confidence | None = None,
         drawn: bool = False,
         figure: Sequence[str] = (),
@@ -42,10 +46,10 @@ class Faults:
         **facts: Any,
     ) -> None:
         """One finding for all `nodes`, told of the first. A fact that is None is left out."""
-        rule = checks("model")[rule_id]
+        rule = next(checks(area)[rule_id] for area in _AREAS if rule_id in checks(area))
         where = {"node": nodes[0].name, "op_type": nodes[0].op} if nodes else {}
         known = {name: value for name, value in facts.items() if value is not None}
-        location = Location(self.path, None)
+        location = Location(self.path, line)
         finding = check_finding(rule, where | known, location, self.language, None, confidence)
         others = [node.name for node in nodes[1:] if node.name != nodes[0].name]
         also = [say("also", self.language, names=self.listed(others))] if others else []

@@ -3,16 +3,12 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from logscope.errors import UsageError
-from logscope.knowledge.tables import table
-from logscope.messages import Language, say
 from logscope.onnx.faults import Faults
 from logscope.onnx.folding import folded_nodes
 from logscope.onnx.graph import Model, Node
+from logscope.onnx.marches import Limits, limits_of, march_limits, reported_opsets
 from logscope.onnx.report import Placement
 from logscope.tensors.shapes import Tensor
-
-Limits = dict[str, Any]
 
 _BROADCASTING = {
     *("Add", "Sub", "Mul", "Div", "Pow", "Sum", "Max", "Min"),
@@ -37,23 +33,15 @@ def _breach(name: str, **facts: object) -> _Breach:
     return _Breach(name, tuple(facts.items()))
 
 
-def march_limits(march: str, language: Language) -> Limits:
-    marches: dict[str, Limits] = table("horizon")["marches"]
-    if march not in marches:
-        raise UsageError(say("model.bad-march", language, name=march, names=", ".join(marches)))
-    return marches[march]
-
-
 def check_horizon(model: Model, march: str, faults: Faults) -> list[Placement]:
     limits = march_limits(march, faults.language)
     _versions(model, march, limits, faults)
-    ops = table("horizon").get(limits.get("table", ""), {})
     folded = folded_nodes(model)
     breaking: dict[tuple[str, _Breach], list[Node]] = defaultdict(list)
     unexplained: dict[str, list[Node]] = defaultdict(list)
     placements = []
     for node in model.nodes():
-        verdict = _Verdict("folded") if node in folded else _judge(node, ops, limits)
+        verdict = _Verdict("folded") if node in folded else _judge(node, march, limits)
         reasons = [faults.say(verdict.remark)] if verdict.remark else []
         for breach in verdict.breaches:
             breaking[node.op, breach].append(node)
@@ -76,20 +64,23 @@ def _versions(model: Model, march: str, limits: Limits, faults: Faults) -> None:
     if opset and opset not in limits.get("opsets", [opset]):
         opsets = ", ".join(map(str, limits["opsets"]))
         faults.add("horizon-opset", march=march, opset=opset, opsets=opsets)
+    if opset and (span := reported_opsets(march)) and not span[0] <= opset <= span[1]:
+        faults.add("horizon-opset-reported", march=march, opset=opset, low=span[0], high=span[1])
     version = model.proto.ir_version
     if version > limits.get("ir_version", version):
         faults.add("horizon-ir-version", march=march, given=version, most=limits["ir_version"])
 
 
-def _judge(node: Node, ops: dict[str, Limits], limits: Limits) -> _Verdict:
-    op = ops.get(str(node.kind))
-    if op is None:
-        if limits.get("complete") and not node.kind.domain:
-            return _Verdict("unsupported", (_Breach("op-unlisted"),))
-        return _Verdict("unknown")
+def _judge(node: Node, march: str, limits: Limits) -> _Verdict:
+    op = limits_of(march, str(node.kind))
     place = op["place"]
     if place == "unsupported":
-        return _Verdict(place, (_Breach("op-refused"),))
+        why = (
+            "unlisted" if op.get("unlisted") else "reported" if op.get("unconfirmed") else "refused"
+        )
+        return _Verdict(place, (_Breach(f"op-{why}"),))
+    if op.get("unconfirmed"):
+        return _Verdict(place, remark="unconfirmed")
     inputs = node.input_tensors() or [Tensor()]
     if refusals := _refusals(inputs, op):
         return _Verdict("unsupported", refusals)

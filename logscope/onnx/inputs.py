@@ -1,21 +1,18 @@
-"""Read `--input_shape` as ATC does, and hold it against the model's inputs."""
+"""Hold `--input_shape` against the model's inputs."""
 
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from logscope.onnx.faults import Faults
 from logscope.onnx.graph import Model
+from logscope.onnx.shape_option import Entries, is_open, read_entries
 from logscope.onnx.tensors import tensor_of_type
 from logscope.tensors.shapes import OPEN, Shape, show_shape
 
-_DIM = re.compile(r"-1|[0-9]{1,18}(?:~(?:-1|[0-9]{1,18}))?")
-_FULL_WIDTH = re.compile("[：，；～]")
-
 
 class InputShapes(NamedTuple):
-    given: dict[str, list[str]]  # the entries that ATC would take, each dim as written
+    given: Entries  # those that ATC would take
     resized: bool  # whether one contradicts what the model declares
     refused: bool
     declared: dict[str, Shape | None]  # in the file
@@ -25,7 +22,7 @@ class InputShapes(NamedTuple):
         return any(map(self.is_open, self.given))
 
     def is_open(self, name: str) -> bool:
-        return not all(dim.isdecimal() for dim in self.given[name])
+        return is_open(self.given[name])
 
     def without(self, names: Iterable[str]) -> "InputShapes":
         left_out = set(names)
@@ -58,20 +55,17 @@ def declared_shapes(model: Model) -> dict[str, Shape | None]:
 def apply_input_shapes(model: Model, option: str | None, faults: Faults) -> InputShapes:
     """Give the model's inputs the shapes that the option names."""
     declared = declared_shapes(model)
-    given: dict[str, list[str]] = {}
-    resized = refused = False
-    for entry in option.removesuffix(";").split(";") if option else ():
-        name, colon, written = entry.rpartition(":")
-        name, dims = name.strip(), written.split(",") if written else []
-        if problem := _syntax_problem(bool(colon and name), dims, faults):
-            faults.add("onnx-input-shape-syntax", codes=["E10002"], entry=entry, problem=problem)
-        elif name not in declared:
+    given: Entries = {}
+    entries, refused = read_entries(option, faults)
+    resized = False
+    for name, dims in entries.items():
+        if name not in declared:
             faults.add(
                 "onnx-input-shape-name",
                 codes=[] if model.root.owner(name) else ["E10016"],
                 input=name,
                 inputs=faults.listed(declared) or None,
-                closest=next(iter(get_close_matches(name, map(str, declared), 1)), None),
+                closest=_meant(name, entries, declared),
             )
         elif (shape := declared[name]) and len(shape) != len(dims):
             faults.add(
@@ -82,26 +76,19 @@ def apply_input_shapes(model: Model, option: str | None, faults: Faults) -> Inpu
                 shape=show_shape(shape),
             )
         else:
-            if name not in given:  # ATC keeps the first
-                given[name] = [dim.strip() for dim in dims]
-                resized |= _reshape(model, name, shape, given[name], faults)
+            given[name] = dims
+            resized |= _reshape(model, name, shape, dims, faults)
             continue
         refused = True
     return InputShapes(given, resized, refused, declared)
 
 
-def _syntax_problem(named: bool, dims: list[str], faults: Faults) -> str | None:
-    if wide := _FULL_WIDTH.search(",".join(dims)):
-        return faults.say("full-width", character=wide[0])
-    if not named:
-        return faults.say("no-input-name")
-    for dim in map(str.strip, dims):
-        if not _DIM.fullmatch(dim):
-            return faults.say("bad-dim", dim=dim)
-        low, _, high = dim.partition("~")
-        if high not in ("", "-1") and int(low) > int(high):
-            return faults.say("bad-range", dim=dim)
-    return None
+def _meant(name: str, entries: Entries, declared: dict[str, Shape | None]) -> str | None:
+    """Among the inputs that no entry names: the only one, or one with a like name."""
+    free = [str(each) for each in declared if each not in entries]
+    if len(free) == 1 == len(entries.keys() - declared.keys()):
+        return free[0]
+    return next(iter(get_close_matches(name, free, 1)), None)
 
 
 def _reshape(model: Model, name: str, old: Shape | None, dims: list[str], faults: Faults) -> bool:

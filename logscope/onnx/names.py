@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import count
 
 from logscope.errors import UsageError
 from logscope.messages import Language, say
@@ -50,6 +52,24 @@ def check_names(model: Model, faults: Faults) -> None:
 def is_inserted(name: str) -> bool:
     """Whether ATC added the node itself, as a cast, a change of layout or a profile switch."""
     return bool(_INSERTED.match(name))
+
+
+class FreshNames:
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+        self._numbers: dict[str, Iterator[int]] = {}
+
+    @classmethod
+    def of(cls, model: Model) -> "FreshNames":
+        """For new nodes and tensors alike."""
+        return cls({name for s in model.scopes for name in (*s.names, *s.given, *s.producers)})
+
+    def like(self, stem: str) -> str:
+        name = stem
+        while name in self._taken:
+            name = f"{stem}_{next(self._numbers.setdefault(stem, count(1)))}"
+        self._taken.add(name)
+        return name
 
 
 class Finder:

@@ -12,6 +12,15 @@ class ModelOptions(NamedTuple):
     fix: bool = False
     flatten: str | None = None
     output: str | None = None
+    opset: int | None = None
+    cut: str | None = None
+    casts: tuple[str, ...] = ()  # each NODE=DTYPE
+    open_batch: bool = False
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether a change was asked for that has to be verified by running the model."""
+        return bool(self.opset is not None or self.cut or self.casts or self.open_batch)
 
     @property
     def for_ascend(self) -> bool:

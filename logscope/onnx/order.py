@@ -1,5 +1,6 @@
 """Put a graph's nodes in the order in which they can run."""
 
+from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
 from onnx import GraphProto, NodeProto
@@ -11,6 +12,17 @@ def sources(node: Node) -> list[Node]:
     """The nodes of the same graph that it waits for."""
     producers = node.scope.producers
     return [producers[name] for name in node.needs if name in producers]
+
+
+def ancestors(nodes: Iterable[Node]) -> set[Node]:
+    """The nodes, and all those of the same graph that they depend on."""
+    found = set(nodes)
+    waiting = list(found)
+    while waiting:
+        new = set(sources(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
 
 
 def misplaced(scope: Scope) -> list[Node]:

@@ -1,27 +1,15 @@
 """Whether ATC can read each node. It looks a parser up by domain, imported opset and operator."""
 
-from typing import NamedTuple
-
 from onnx import defs
 
 from logscope.knowledge.tables import table
 from logscope.onnx.faults import Faults
 from logscope.onnx.graph import DEFAULT_DOMAIN, Kind, Model
+from logscope.onnx.parser_table import Parser, parsers_of, spans_of
 
 _BUILT_IN = Kind("", "Constant")  # read at any opset
 _NO_PARSER = ("E19010", "E13010", "E16002")
 _OLDEST_REGISTERED = 8
-
-
-class Parser(NamedTuple):
-    first: int
-    last: int
-    # The Ascend op that takes the node's inputs as they are, or those that it may expand to.
-    becomes: str | list[str]
-
-
-def parsers_of(kind: Kind) -> list[Parser]:
-    return [Parser(*row) for row in table("onnx-parsers")["parsers"].get(str(kind), [])]
 
 
 def parser_for(model: Model, kind: Kind) -> Parser | None:
@@ -62,7 +50,7 @@ def check_parsers(model: Model, faults: Faults) -> None:
             opset=opset,
             domain=kind.domain or None,
             full_type=f"{kind.domain or DEFAULT_DOMAIN}::{opset}::{kind.op}",
-            opsets=_spans(parsers_of(kind)) or None,
+            opsets=spans_of(parsers_of(kind)) or None,
         )
 
 
@@ -84,13 +72,3 @@ def _imports(model: Model, faults: Faults) -> None:
             domains=faults.listed(domains),
             unused=faults.listed(unused_domains(model)) or None,
         )
-
-
-def _spans(parsers: list[Parser]) -> str:
-    spans: list[list[int]] = []
-    for first, last, _ in parsers:
-        if spans and spans[-1][1] == first - 1:
-            spans[-1][1] = last
-        else:
-            spans.append([first, last])
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from graphlib import CycleError
-from itertools import count
 
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper
 
@@ -14,7 +13,7 @@ from logscope.onnx.analysis import Analysis
 from logscope.onnx.faults import listed
 from logscope.onnx.graph import Model, Node, Scope
 from logscope.onnx.inference import infer
-from logscope.onnx.names import clashes
+from logscope.onnx.names import FreshNames, clashes
 from logscope.onnx.order import in_order, misplaced, set_nodes
 from logscope.onnx.parsers import unused_domains
 from logscope.onnx.tensors import tensor_of_type
@@ -61,7 +60,7 @@ def _rename(model: Model, language: Language) -> Iterator[str]:
     renamed = []
     for scope in model.scopes:
         if nodes := clashes(scope):
-            fresh = _Names({*scope.names, *scope.inputs})
+            fresh = FreshNames({*scope.names, *scope.inputs})
             for node in nodes:
                 node.proto.name = fresh.like(scope.names[node.at])
                 renamed.append(f"{scope.names[node.at]} -> {node.proto.name}")
@@ -111,8 +110,7 @@ def _flatten(node: Node, twin: Node, whole: Model, language: Language) -> list[s
         raise UsageError(say("model.cannot-flatten", language, name=node.name))
     tensors = node.input_tensors()
     shape = (1,) * concat.usual_rank(tensors)
-    used = (name for s in whole.scopes for name in (*s.names, *s.given, *s.producers))
-    fresh, stem = _Names(set(used)), twin.scope.names[twin.at]
+    fresh, stem = FreshNames.of(whole), twin.scope.names[twin.at]
     target = fresh.like(f"{stem}_flat_shape")
     value = helper.make_tensor(target, TensorProto.INT64, [len(shape)], shape)
     added: list[NodeProto] = [helper.make_node("Constant", [], [target], target, value=value)]
@@ -126,16 +124,3 @@ def _flatten(node: Node, twin: Node, whole: Model, language: Language) -> list[s
     protos = twin.scope.protos
     set_nodes(twin.scope.graph, [*protos[: twin.at], *added, *protos[twin.at :]])
     return changes
-
-
-class _Names:
-    def __init__(self, taken: set[str]) -> None:
-        self._taken = taken
-        self._numbers: dict[str, Iterator[int]] = {}
-
-    def like(self, stem: str) -> str:
-        name = stem
-        while name in self._taken:
-            name = f"{stem}_{next(self._numbers.setdefault(stem, count(1)))}"
-        self._taken.add(name)
-        return name

@@ -1,0 +1,1 @@
+"""`logscope check -- atc ...`: a whole command, against itself, the chip and the model."""
