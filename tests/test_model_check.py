@@ -41,16 +41,22 @@ def check_file(path, **options):
 
 
 def test_a_sound_model_gets_its_atc_command(tmp_path):
-    report = check_file(save(RELU, tmp_path, "my net.onnx"), soc="Ascend310P3")
+    report = check_file(save(RELU, tmp_path, "net.onnx"), soc="Ascend310P3")
     assert (report.findings, report.exit_status) == ([], 0)
     assert shlex.split(report.commands[0]) == [
         "atc",
-        f"--model={tmp_path}/my net.onnx",
+        f"--model={tmp_path}/net.onnx",
         "--framework=5",
-        f"--output={tmp_path}/my net",
+        f"--output={tmp_path}/net",
         "--soc_version=Ascend310P3",
         "--input_shape=x:1,3",
     ]
+
+
+def test_a_path_that_atc_refuses_is_not_put_in_the_command(tmp_path):
+    report = check_file(save(RELU, tmp_path, "my net.onnx"))
+    assert "my net" not in report.commands[0]
+    assert "rename the file" in report.notices[-1]
 
 
 def test_a_concat_of_mixed_ranks_is_traced_to_its_unsqueeze(tmp_path):
@@ -103,7 +109,11 @@ def test_each_fault_is_one_error_at_its_node(text, rule, node, tmp_path):
         BRANCHES % "[other] a = Relu(x)",  # a name may repeat in another graph
         graph("y = AscendQuant<scale=1.0>(x)"),  # Ascend's own, which onnx's checker refuses
         graph("y = Upsample(x, x)"),  # deprecated by ONNX, but ATC reads it
-        graph("y = Conv<group=4, kernel_shape=[1]>(x, w)", "float[1,8,5] x, float[4,2,1] w", "float[?,?,?] y"),
+        graph(
+            "y = Conv<group=4, kernel_shape=[1]>(x, w)",
+            "float[1,8,5] x, float[4,2,1] w",
+            "float[?,?,?] y",
+        ),
         graph("s = Constant<value=int64[2]{0,-1}>() y = Reshape(x, s)"),
     ],
 )

@@ -27,6 +27,10 @@ def checked(tmp_path, graph, **options):
         ("y = ArgMax<select_last_index = {}>(x)", "1", "0"),
         ("y{} = MaxPool<kernel_shape = [2, 2]>(x)", ", i", ""),
         ("y = Transpose{}(x)", "", "<perm = [3, 2, 1, 0]>"),
+        ("y = Selu<alpha = {}>(x)", "1.5", "1.6732632"),
+        ("y = Conv{}(x, x)", "", "<strides = [1, 1]>"),
+        ("k = Constant<value = float {{1}}>() y = Clip(x{})", "", ", , k"),
+        ("y = NPUScatter{}(x, x, x)", "", "<dim = 0>"),
     ],
 )
 def test_what_a_plugin_refuses(tmp_path, node, refused, taken):
@@ -34,6 +38,22 @@ def test_what_a_plugin_refuses(tmp_path, node, refused, taken):
     for value, found in ((refused, ["onnx-parser-refuses"]), (taken, [])):
         graph = f"(float[1,1,4,4] x) => ({kind}[?,?,?,?] y) {{ {node.format(value)} }}"
         assert [finding.id for finding in checked(tmp_path, graph).errors] == found
+
+
+@pytest.mark.parametrize(
+    ("body", "warned"),
+    [
+        ("y = NonZero(x)", True),
+        ("y = Reshape(x, x)", True),
+        ("s = Shape(x) y = Reshape(x, s)", False),
+        ("s = Shape(x) k = NonZero(s) y = Add(k, x)", False),
+    ],
+)
+def test_a_shape_that_depends_on_the_data(tmp_path, body, warned):
+    graph = f"(int64[2] x) => (int64[?,?] y) {{ {body} }}"
+    for soc, expected in (("Ascend310B4", warned), ("Ascend310P3", False)):
+        found = [finding.id for finding in checked(tmp_path, graph, soc=soc).findings]
+        assert ("onnx-shape-from-data" in found) == expected
 
 
 @pytest.mark.parametrize("batch", ["4", "-1", "1~8"])

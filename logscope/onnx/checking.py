@@ -1,5 +1,7 @@
 """`logscope check` for a model: run every check that the options call for."""
 
+import os
+
 from onnx import ModelProto
 
 from logscope.errors import UsageError
@@ -7,6 +9,7 @@ from logscope.findings import Input
 from logscope.messages import Language
 from logscope.onnx import chips, horizon, writing
 from logscope.onnx.analysis import Analysis, analyse
+from logscope.onnx.atc.values import NOT_IN_PATHS
 from logscope.onnx.command import atc_command, horizon_command
 from logscope.onnx.data_shapes import check_data_shapes
 from logscope.onnx.faults import Faults
@@ -113,4 +116,8 @@ def _check_chip(analysis: Analysis, options: ModelOptions, faults: Faults) -> st
         shapes = shapes.without(shapes.given)  # the model's own sizes are built into it
     elif family and chips.refuses_ranges(family):
         shapes = shapes.without(name for name in shapes.given if shapes.is_open(name))
-    return atc_command(faults.path, shapes, soc if family else None)
+    path = faults.path
+    if found := NOT_IN_PATHS.search(os.path.realpath(path)) if os.path.isfile(path) else None:
+        faults.notice("atc.path-refused", path=os.path.realpath(path), character=repr(found[0]))
+        path = "<model>.onnx"
+    return atc_command(path, shapes, soc if family else None)

@@ -9,6 +9,7 @@ from logscope.onnx.toolkit import Toolkit
 
 _VENDOR = "Ascend"
 _FIRST_910B = "Ascend910B"
+_BARE_910 = "Ascend910"
 _WITHOUT_RANGES = "310B"
 
 
@@ -32,6 +33,9 @@ def check_chip(soc: str, toolkit: Toolkit | None, faults: Faults) -> str | None:
     installed = toolkit.chips() if toolkit else []
     if soc == _FIRST_910B:
         faults.add("onnx-soc-first-generation", value=soc)
+    if soc == _BARE_910:
+        faults.add("onnx-soc-bare-910", value=soc)
+        return "910"
     if soc in families:
         return families[soc]
     # A later member of a known family, or a series that the table does not cover.

@@ -119,11 +119,11 @@ def _kernels(
     for op in ops:
         if op not in kernels:
             yield faults.say("op.no-kernel", op=op, soc=soc)
-        for kernel in kernels.get(op, []):
-            unit = "AI Core" if kernel.on_ai_core else "AI CPU"
-            dtypes = ", ".join(sorted(kernel.dtypes(0, "x") or kernel.dtypes(0, "x1")))
-            listed = {"dtypes": dtypes} if dtypes else {}
-            yield faults.say("op.kernel", op=op, soc=soc, unit=unit, **listed)
+        for on_ai_core, unit in ((True, "AI Core"), (False, "AI CPU")):
+            if found := [each for each in kernels.get(op, []) if each.on_ai_core == on_ai_core]:
+                dtypes = {d for each in found for name in ("x", "x1") for d in each.dtypes(0, name)}
+                listed = {"dtypes": ", ".join(sorted(dtypes))} if dtypes else {}
+                yield faults.say("op.kernel", op=op, soc=soc, unit=unit, **listed)
 
 
 def _on_horizon(op: str, march: str, facts: dict[str, Any], faults: Faults) -> list[str]:

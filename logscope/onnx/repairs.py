@@ -23,7 +23,7 @@ from logscope.tensors.shapes import show_shape
 
 def repair(analysis: Analysis, whole: Model, flat: Node | None, language: Language) -> list[str]:
     """Change `whole`, the same model as was analysed but with its weights, and say how."""
-    changes = list(_drop_imports(whole, language))
+    changes = list(drop_imports(whole, language))
     if whole.had_negative_dims:
         changes.append(say("model.dims-opened", language))
     if flat:
@@ -35,7 +35,7 @@ def repair(analysis: Analysis, whole: Model, flat: Node | None, language: Langua
     return changes
 
 
-def _drop_imports(model: Model, language: Language) -> Iterator[str]:
+def drop_imports(model: Model, language: Language) -> Iterator[str]:
     unused = unused_domains(model)
     kept = {domain: opset for domain, opset in model.opsets.items() if domain not in unused}
     written = {(entry.domain, entry.version) for entry in model.proto.opset_import}

@@ -10,11 +10,11 @@ from logscope.errors import UsageError
 from logscope.findings import Finding, Input, Report, Status
 from logscope.messages import Language, say
 from logscope.onnx import chips, no_onnx_message
-from logscope.onnx.atc.command_line import Command, read_command, split_pasted
+from logscope.onnx.atc.command_line import ONNX, Command, read_command, split_pasted
 from logscope.onnx.atc.ends import check_end_syntax
 from logscope.onnx.atc.profiles import read_shapes
 from logscope.onnx.atc.spelling import check_spelling, plain_words
-from logscope.onnx.atc.values import ONNX, check_values, reads_a_model
+from logscope.onnx.atc.values import check_values, reads_a_model
 from logscope.onnx.faults import Faults
 from logscope.onnx.report import ModelReport
 from logscope.onnx.toolkit import Toolkit
@@ -23,7 +23,6 @@ _MOST_PASSES = 5
 # Errors that are gone once the user fills in a blank of the printed command.
 _BLANK_ERRORS = (
     "atc-line-required",
-    "atc-line-placeholder",
     "onnx-soc-wrong",
     "onnx-input-dynamic",
 )

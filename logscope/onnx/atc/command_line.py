@@ -9,11 +9,12 @@ from itertools import takewhile
 
 from logscope.knowledge.tables import table
 
+ONNX = "5"  # as --framework has it
 _PROGRAMS = ("atc", "atc.bin", "pyatc")
 _OPTION = re.compile(r"(?:--|-(?=[A-Za-z]))([^=]+)(?:(=)(.*))?", re.DOTALL)
-_OPERATORS = ";|&>"
+_OPERATORS = ";|&>\n"
 # What a document or a script leaves for the reader to fill in.
-_PLACEHOLDER = re.compile(r"\$[{(\w]|<[^<>]+>|\{\w+\}")
+_PLACEHOLDER = re.compile(r"\$[{(\w]|<[^<>]+>|[{｛].*[}｝]")
 
 
 @dataclass
@@ -46,23 +47,25 @@ def is_atc(word: str) -> bool:
 
 
 def split_pasted(text: str) -> tuple[list[str], str]:
-    """A command in one string: its words, and what the shell would cut off at a `;`.
+    """A command in one string: its words, and what the shell would cut off of it.
 
     Raises ValueError for an open quote. Nothing is expanded but exported variables and `~`.
     """
+    text = re.sub(r"(?m)^\s*```.*", "", text)
     text = re.sub(r"\\\r?\n", "", re.sub(r"\\[ \t]+\r?\n", " ", text))
     text = re.sub(r"(?m)^\s*#.*|\s#[^'\"\n]*$|(?<=\s)\d(?=>)", "", text)
-    # Angle brackets around a name are a placeholder, not a redirection.
-    text = re.sub(r"<([\w -]+)>", lambda found: "{" + re.sub(r"\W", "_", found[1]) + "}", text)
+    # A name in angle brackets is a placeholder, not a redirection, and may hold spaces.
+    text = re.sub(r"[<{]([\w -]+)[>}]", lambda found: "{" + found[1].replace(" ", "_") + "}", text)
     lexer = shlex.shlex(os.path.expandvars(text), posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split, lexer.whitespace, lexer.commenters = True, " \t\r", ""
     tokens = list(lexer)
     start = next((at for at, word in enumerate(tokens) if is_atc(word)), 0)
     before = list(takewhile(_is_word, tokens[:start][::-1]))[::-1]
     words = list(takewhile(_is_word, tokens[start:]))
     rest = tokens[start + len(words) :]
-    # A list of sizes or names goes on after the `;`, where another command would not.
-    cut = rest[1] if len(rest) > 1 and rest[0] == ";" and re.match(r"\d|.*:", rest[1]) else ""
+    # Sizes, names or options go on where another command would begin with a program.
+    goes_on = {";": r"\d|.*:", "\n": "--"}.get(rest[0][0]) if len(rest) > 1 else None
+    cut = rest[1] if goes_on and re.match(goes_on, rest[1]) else ""
     return [os.path.expanduser(word) for word in (*before, *words) if word != "$"], cut
 
 

@@ -51,6 +51,9 @@ def read_shapes(command: Command, faults: Faults) -> Shapes | None:
     if option == "input_shape_range":
         faults.add("atc-line-range-deprecated", ignored=text or None)
         text, option = re.sub(r"[][]", "", command.get(option).replace("],[", ";")), None
+    elif re.search(r":\s*\[", text):
+        faults.add("atc-line-shape-brackets", codes=["E10002"])
+        text = command.options["input_shape"] = re.sub(r"\[([^][]*)\](?=;|$)", r"\1", text)
     elif text.endswith(";"):
         faults.add("atc-line-last-semicolon", codes=["E10002"])
         text = command.options["input_shape"] = text.rstrip(";")

@@ -20,22 +20,37 @@ def plain_words(words: Sequence[str], faults: Faults) -> list[str]:
         if parts != [word]:
             changed.append(word)
         plain += [part for part in parts if part or not word]
+    plain = [part for word in plain for part in _unjoined(word, faults)]
+    for at in reversed(range(len(plain) - 1)):
+        left, right = plain[at : at + 2]
+        if re.fullmatch(r"--[\w-]+=", left) and re.match("[^-]", right):
+            faults.add("atc-line-space", option=left)
+            plain[at : at + 2] = [left + right]
     # Spaces around a value do no harm.
     if wrong := [word for word in changed if word.strip(" ") not in plain or word[0] == " "]:
         faults.add("atc-line-characters", word=repr(wrong[0])[1:-1])
     return plain
 
 
+def _unjoined(word: str, faults: Faults) -> list[str]:
+    """A `\\` with no space before it joins the options of two lines."""
+    names = "|".join(table("atc-options")["names"])
+    first, *others = re.split(rf"(?<=[^-])(?=--(?:{names})=)", word)
+    if others:
+        faults.add("atc-line-joined", word=others[0])
+    return [first, *others]
+
+
 def check_spelling(command: Command, faults: Faults) -> None:
     for name in command.bare:
         faults.add("atc-line-no-value", option=name)
     for name, value in list(command.options.items()):
-        if name not in table("atc-options")["names"]:
+        if value.startswith("--"):  # it took the next option for its value
+            faults.add("atc-line-no-value", option=name)
+        elif name not in table("atc-options")["names"]:
             _unknown(name, command, faults)
         elif command.is_blank(name):
             faults.add("atc-line-placeholder", option=name, value=value)
-        elif re.search(r"(?:^|\w)--[a-z_]{3,}=", value):
-            faults.add("atc-line-joined", option=name, value=value)
     if command.strays:
         faults.add("atc-line-stray", words=faults.listed(command.strays))
 

@@ -6,13 +6,12 @@ from difflib import get_close_matches
 from typing import Any
 
 from logscope.knowledge.tables import table
-from logscope.onnx.atc.command_line import Command
+from logscope.onnx.atc.command_line import ONNX, Command
 from logscope.onnx.faults import Faults
 
-ONNX = "5"
 _BUILDING = ("", "0", "7", "30")  # values of --mode
 _PRECHECK = "3"
-_NOT_IN_PATHS = re.compile("[^-A-Za-z0-9./_\u4e00-\u9fa5]")
+NOT_IN_PATHS = re.compile("[^-A-Za-z0-9./_\u4e00-\u9fa5]")
 
 
 def reads_a_model(command: Command) -> bool:
@@ -55,7 +54,7 @@ def _framework(command: Command, faults: Faults) -> None:
     given = command.get("framework")
     if not right or given == right or command.is_blank("framework") or not reads_a_model(command):
         return
-    if (given, suffix) != (ONNX, ".pb") or not os.path.isfile(command.get("model")):
+    if (given, suffix) != (ONNX, ".pb"):  # some tools save ONNX as .pb
         name = frameworks[right]["name"]
         faults.add("atc-line-framework", value=given or None, right=right, name=name)
         command.options["framework"] = right
@@ -101,7 +100,7 @@ def _paths(command: Command, faults: Faults) -> None:
 
 
 def _characters(name: str, path: str, faults: Faults) -> None:
-    if found := _NOT_IN_PATHS.search(path):
+    if found := NOT_IN_PATHS.search(path):
         faults.add("atc-line-path", option=name, value=path, character=repr(found[0]))
 
 

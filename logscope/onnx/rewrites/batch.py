@@ -1,14 +1,16 @@
 """Open a batch size that an export built into the inputs and the nodes."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import NodeProto, ValueInfoProto, helper, numpy_helper
 
 from logscope.onnx.folding import folded_nodes
 from logscope.onnx.graph import Model, Node
 from logscope.onnx.names import FreshNames
 from logscope.onnx.order import set_nodes
+from logscope.onnx.rewrites.constants import constant_of
 
 _NAME = "batch"
 _SIZES_INPUT = {"Reshape": 1, "Resize": 3}
@@ -45,24 +47,18 @@ def open_batch(typed: Model, whole: Model) -> int:
 
 
 def _constant_sizes(node: Node) -> list[int] | None:
-    at = _SIZES_INPUT.get(node.op, len(node.proto.input))
-    if node.kind.domain or at >= len(node.proto.input):
+    if node.kind.domain or node.op not in _SIZES_INPUT:
         return None
-    name = node.proto.input[at]
-    tensor, producer = node.scope.weights.get(name), node.scope.producer(name)
-    if producer and producer.op == "Constant":
-        tensor = producer.attribute("value", TensorProto())
-    if tensor is None or tensor.data_type != TensorProto.INT64 or tensor.external_data:
-        return None
-    return [int(size) for size in numpy_helper.to_array(tensor).flat]
+    sizes = constant_of(node, _SIZES_INPUT[node.op])
+    return None if sizes is None else [int(size) for size in sizes.flat]
 
 
 def _opening(node: Node, proto: NodeProto, sizes: list[int], fresh: FreshNames) -> list[NodeProto]:
     """Nodes whose last gives the sizes with the first one open."""
 
-    def made(op: str, inputs: list[str], **attributes: object) -> NodeProto:
+    def made(op: str, inputs: list[str], **attributes: Any) -> NodeProto:
         name = fresh.like(f"{node.name}_{_NAME}")
-        return helper.make_node(op, inputs, [name], name, **attributes)  # type: ignore[arg-type]
+        return helper.make_node(op, inputs, [name], name, **attributes)
 
     def constant(values: list[int]) -> NodeProto:
         return made("Constant", [], value=numpy_helper.from_array(numpy.array(values, numpy.int64)))

@@ -9,7 +9,8 @@ from logscope.onnx.graph import Model, Node, Scope
 from logscope.onnx.names import FreshNames
 from logscope.onnx.order import set_nodes
 
-DTYPES = ("float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8")
+# Not float16: on a CPU, ONNX Runtime computes it as float32, so a run would show nothing.
+DTYPES = ("float32", "float64", "int8", "int16", "int32", "int64", "uint8")
 
 
 def cast_nodes(nodes: list[Node], dtype: str, typed: Model, whole: Model) -> list[Node]:
@@ -40,9 +41,11 @@ def _surrounded(
     movable = {
         formal.type_str: had
         for formal, tensor in zip(formals, node.input_tensors(), strict=True)
-        if (had := tensor.dtype) in DTYPES and had != dtype and spelling in formal.types
+        if (had := tensor.dtype) in (*DTYPES, "float16")
+        and had != dtype
+        and spelling in formal.types
     }
-    # Indices stay integers when the data becomes float16, and the other way round.
+    # Indices stay integers when the data becomes float32, and the other way round.
     alike = {name: had for name, had in movable.items() if ("float" in had) == ("float" in dtype)}
     chosen = alike or {name: had for name, had in movable.items() if name == formals[0].type_str}
     before, after = [], []

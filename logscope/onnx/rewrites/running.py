@@ -17,6 +17,7 @@ Feeds = dict[str, Array]
 _OPEN_SIZE = 64  # which the usual strides divide
 _MOST_ELEMENTS = 2**28
 _FATAL_ONLY = 4
+_LEAST_SCALE = 0.01  # on noise, a detector gives values so small that rounding dwarfs them
 
 
 class CannotRun(Exception):
@@ -82,5 +83,5 @@ def difference(expected: Sequence[Array], actual: Sequence[Array]) -> float:
         if not numpy.isfinite(new).all():
             return numpy.inf
         if gap := numpy.abs(old - new).max(initial=0):
-            worst = max(worst, float(gap / max(numpy.abs(old).max(), 1e-6)))
+            worst = max(worst, float(gap / max(numpy.abs(old).max(), _LEAST_SCALE)))
     return worst

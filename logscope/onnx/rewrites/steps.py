@@ -8,10 +8,11 @@ from onnx import ModelProto, ValueInfoProto, defs, helper
 from logscope.errors import UsageError
 from logscope.onnx.analysis import analyse
 from logscope.onnx.faults import Faults
+from logscope.onnx.folding import folded_nodes
 from logscope.onnx.graph import Kind, Model, Node
 from logscope.onnx.names import Finder
 from logscope.onnx.rewrites import batch, cast, cut
-from logscope.onnx.rewrites.opset import at_opset
+from logscope.onnx.rewrites.opset import candidates
 from logscope.onnx.rewrites.running import Array, CannotRun, Feeds, difference, made_up_inputs, run
 from logscope.onnx.shape_option import Entries
 from logscope.onnx.structure import checker_refusal, gist
@@ -19,7 +20,6 @@ from logscope.onnx.weights import folder_of, lighten
 from logscope.tensors.dtypes import numpy_name
 
 _TOLERANCE = 1e-4
-_HALF_TOLERANCE = 1e-2
 
 
 class Unverified(UsageError):
@@ -63,11 +63,13 @@ class Rewriter:
         typed, whole = self._typed(), Model(deepcopy(self.proto))
         finder = Finder(typed)
         by_type = [] if finder.exactly(name) else typed.nodes_of(Kind("", name))
-        nodes = by_type or [finder.one(name, self._faults.language)]
+        folded = folded_nodes(typed, any_shape=True)  # the arithmetic on shapes needs no kernel
+        nodes = [each for each in by_type if each not in folded] or by_type
+        nodes = nodes or [finder.one(name, self._faults.language)]
         if not (done := cast.cast_nodes(nodes, dtype, typed, whole)):
             raise UsageError(self._say("nothing-to-cast", name=name, dtype=dtype))
         said = self._say("cast", names=self._names(done), dtype=dtype)
-        self._compare(whole.proto, said, _HALF_TOLERANCE if dtype == "float16" else _TOLERANCE)
+        self._compare(whole.proto, said)
 
     def open_batch(self) -> None:
         typed, whole = self._typed(), Model(deepcopy(self.proto))
@@ -89,13 +91,22 @@ class Rewriter:
         if not 7 <= opset <= defs.onnx_opset_version():
             raise UsageError(self._say("bad-opset", most=defs.onnx_opset_version()))
         if old == opset:
-            return
-        new = at_opset(self.proto, opset)
-        light = Model(deepcopy(new))
-        lighten(light)
-        if invalid := checker_refusal(light, full=False):
-            raise Unverified(self._say("opset-fails", opset=opset, reason=gist(invalid)))
-        self._compare(new, self._say("opset-changed", old=old, opset=opset), _TOLERANCE)
+            return None
+        said, failure = self._say("opset-changed", old=old, opset=opset), ""
+        foreign = Model(self.proto).foreign
+        for new in candidates(self.proto, opset, self._typed()):
+            lighten(light := Model(deepcopy(new)))
+            try:
+                # The checker sets these aside, and ONNX Runtime has some as its own extensions.
+                if lost := [kind for kind in light.foreign if kind not in foreign]:
+                    names = self._faults.listed(lost)
+                    raise Unverified(self._say("opset-lacks", opset=opset, names=names))
+                if invalid := checker_refusal(light, full=False):
+                    raise Unverified(self._say("opset-fails", opset=opset, reason=gist(invalid)))
+                return self._compare(new, said)
+            except Unverified as error:
+                failure = str(error)
+        raise Unverified(failure)
 
     def _say(self, phrase: str, **values: object) -> str:
         return self._faults.say(f"rewrites.{phrase}", **values)
@@ -119,11 +130,11 @@ class Rewriter:
         except CannotRun as error:
             raise Unverified(self._say(phrase, reason=str(error).rstrip("."))) from error
 
-    def _compare(self, new: ModelProto, said: str, tolerance: float) -> None:
+    def _compare(self, new: ModelProto, said: str) -> None:
         feeds = self._feeds()
         [expected] = self._run(self.proto, "original-fails", feeds)
         [actual] = self._run(new, "new-fails", feeds)
-        self._keep(new, said, expected, actual, tolerance)
+        self._keep(new, said, expected, actual)
 
     def _keep(
         self,
@@ -131,11 +142,10 @@ class Rewriter:
         said: str,
         expected: list[Array],
         actual: list[Array],
-        tolerance: float = _TOLERANCE,
     ) -> None:
         gap = difference(expected, actual)
         shown = {"gap": f"{gap:.1e}"} if 0 < gap < numpy.inf else {}
-        if gap > tolerance:
+        if gap > _TOLERANCE:
             raise Unverified(self._say("results-differ", **shown))
         self.proto = new
         self.changes += [said, self._say("verified", **shown)]
