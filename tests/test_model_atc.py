@@ -41,6 +41,7 @@ def checked(text, language="en"):
     "text",
     [
         FIXED,
+        FIXED.replace(" --output", " >atc.log 2>&1 --output"),
         "$ ASCEND_SLOG_PRINT_TO_STDOUT=1 /opt/bin/atc --model model.onnx \\\n -framework 5 \\\r\n"
         " --output o --soc Ascend310P3 --input-shape 'images:1, 3,8,8' 2>&1 | tee log",
         f"```sh\nsource set_env.sh && {FIXED}  # convert\npython infer.py\n```",

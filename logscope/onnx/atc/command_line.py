@@ -13,6 +13,7 @@ ONNX = "5"  # as --framework has it
 _PROGRAMS = ("atc", "atc.bin", "pyatc")
 _OPTION = re.compile(r"(?:--|-(?=[A-Za-z]))([^=]+)(?:(=)(.*))?", re.DOTALL)
 _OPERATORS = ";|&>\n"
+_REDIRECTIONS = (">", ">>", ">&", "&>", "&>>")
 # What a document or a script leaves for the reader to fill in.
 _PLACEHOLDER = re.compile(r"\$[{(\w]|<[^<>]+>|[{｛].*[}｝]")
 
@@ -58,7 +59,12 @@ def split_pasted(text: str) -> tuple[list[str], str]:
     text = re.sub(r"[<{]([\w -]+)[>}]", lambda found: "{" + found[1].replace(" ", "_") + "}", text)
     lexer = shlex.shlex(os.path.expandvars(text), posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace_split, lexer.whitespace, lexer.commenters = True, " \t\r", ""
-    tokens = list(lexer)
+    tokens = []
+    for token in lexer:
+        if token in _REDIRECTIONS:  # the command goes on after the file's name
+            next(lexer, None)
+        else:
+            tokens.append(token)
     start = next((at for at, word in enumerate(tokens) if is_atc(word)), 0)
     before = list(takewhile(_is_word, tokens[:start][::-1]))[::-1]
     words = list(takewhile(_is_word, tokens[start:]))
