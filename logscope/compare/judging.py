@@ -1,0 +1,106 @@
+"""Judge one file against one expected tensor."""
+
+from dataclasses import dataclass, field, replace
+
+from logscope.compare.causes import find_cause
+from logscope.compare.files import Saved
+from logscope.compare.measures import Measures, agreement, measure
+from logscope.compare.parts import wrong_part
+from logscope.compare.readings import Expected, Reading, faults_of, plain_values, readings
+from logscope.compare.record import Fault
+from logscope.compare.values import Values
+
+_RELATED = 0.9  # a cosine that bytes read as the wrong dtype do not reach
+_PROVES_A_READING = {"layout", "channels", "scale", "offset", "clamped"}
+
+
+@dataclass
+class Outcome:
+    expected: Expected
+    actual: Saved
+    faults: list[Fault] = field(default_factory=list)
+    values: Values | None = None  # the file as it was read, if it could be
+    measures: Measures | None = None
+
+    @property
+    def failed(self) -> bool:
+        return any(fault.is_error for fault in self.faults)
+
+
+def judge(expected: Expected, actual: Saved) -> Outcome:
+    tried = []
+    for reading in readings(expected, actual):
+        measures = measure(expected.values, reading.values)
+        # Zeros agree with zeros in any dtype, which is no evidence for a part of the file.
+        if measures.agrees and (measures.expected.energy or reading.whole.energy < 1):
+            return _outcome(expected, actual, reading, measures)
+        tried.append((reading, measures))
+    outcomes = [(reading, _outcome(expected, actual, reading, m)) for reading, m in tried]
+    plain = next((outcome for reading, outcome in outcomes if reading.is_plain), None)
+    if plain and _supports_reading(plain):
+        return plain
+    supported = (outcome for reading, outcome in outcomes if _supports_reading(outcome))
+    if found := next(supported, plain):
+        return found
+    return _misfit(expected, actual, [outcome for _, outcome in outcomes])
+
+
+def closest_agreement(expected: Expected, actual: Saved, limit: float) -> Measures | None:
+    """Of the readings that use the whole file."""
+    whole = (one for one in readings(expected, actual) if one.whole.size == expected.values.size)
+    return next(
+        filter(None, (agreement(expected.values, one.values, limit) for one in whole)), None
+    )
+
+
+def _outcome(expected: Expected, actual: Saved, reading: Reading, measures: Measures) -> Outcome:
+    faults = _value_faults(expected.values, reading.values, measures)
+    faults += faults_of(reading, expected, actual)
+    return Outcome(expected, actual, faults, reading.values, measures)
+
+
+def _value_faults(expected: Values, actual: Values, measures: Measures) -> list[Fault]:
+    if measures.expected_nan:
+        return [Fault("reference-nan", {"count": f"{measures.expected_nan:,}"})]
+    if cause := find_cause(expected, actual, measures):
+        return [cause]
+    if measures.integers and measures.differing:
+        name = "integers-close" if measures.agrees else "integers"
+        return [Fault(name, {"count": f"{measures.differing:,}"})]
+    if not measures.agrees:
+        return [Fault("values", notes=("note-infinite",) if measures.lost else ())]
+    if part := wrong_part(expected, actual, measures):
+        return [part]
+    return [] if measures.expected.energy else [Fault("reference-zeros")]
+
+
+def _supports_reading(outcome: Outcome) -> bool:
+    measures = outcome.measures
+    if not measures or not outcome.faults:
+        return False
+    # One value has a cosine of 1 with any other, and so nearly do a few.
+    related = measures.finite >= 8 and (measures.cosine or 0) >= _RELATED
+    return outcome.faults[0].id in _PROVES_A_READING or (related and measures.relative_error < 1)
+
+
+def _misfit(expected: Expected, actual: Saved, outcomes: list[Outcome]) -> Outcome:
+    """No reading is plain, and the values speak for none."""
+    wanted, plain = expected.values, plain_values(expected, actual)
+    facts: dict[str, object] = {"bytes": f"{actual.values.nbytes:,}"}
+    if actual.kind == "raw":
+        facts["needed"] = f"{wanted.size * plain.dtype.itemsize:,}"
+    else:
+        facts = {"numbers": f"{plain.size:,}"} if actual.kind == "txt" else {"holds": str(plain)}
+    if 0 < plain.size < wanted.size:
+        start = wanted.start(plain.size)
+        if start.energy and agreement(start, plain.reshaped(start.shape)):
+            return Outcome(expected, actual, [Fault("cut", {"count": f"{plain.size:,}"})])
+    exact = [one for one in outcomes if one.values and one.values.nbytes == actual.values.nbytes]
+    if actual.kind != "raw" or not exact:
+        return Outcome(expected, actual, [Fault("size", facts)])
+    first = exact[0]
+    # Zeros are zeros in every dtype, and no other dtype's values are all NaN or Inf as a float.
+    if first.measures and (not first.measures.finite or not actual.values.energy):
+        return replace(first, faults=first.faults[:1])
+    facts["dtypes"] = ", ".join(one.values.dtype.name for one in exact if one.values)
+    return Outcome(expected, actual, [Fault("ambiguous", facts)])

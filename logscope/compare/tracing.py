@@ -1,0 +1,136 @@
+"""Lay layer dumps over the model's graph, to find where a lasting divergence starts."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from logscope.compare.dumps import Dump, last_node
+from logscope.compare.feeds import Feed
+from logscope.compare.folders import flattened
+from logscope.compare.layers import Layer, account_for, add_divergence, compare_layer
+from logscope.compare.measures import MOST_RELATIVE_ERROR
+from logscope.compare.record import Fault, Record, listed
+from logscope.compare.reference import Reference
+from logscope.compare.values import held
+from logscope.onnx.graph import Node, Scope
+
+_BYTES_AT_ONCE = 128 << 20  # of dumps; their references are held in memory together
+_LONGEST_FUSION = 4
+_SHAPE_READERS = ("Shape", "Size")
+
+
+def compare_layers(
+    reference: Reference, feed: Feed, dumps: list[Dump], record: Record
+) -> dict[str, Layer]:
+    """By tensor, in the order of the graph."""
+    graph = reference.graph
+    counts = Counter(map(flattened, graph.names))
+    nodes = {flattened(node.name): node for node in graph.nodes}
+    tensors: dict[Dump, str] = {}
+    for dump in dumps:
+        name = last_node(dump.op, nodes)
+        if name and counts[name] == 1 and dump.slot < len(nodes[name].outputs):
+            tensors[dump] = nodes[name].outputs[dump.slot]
+    found = dict(_compared(list(tensors.items()), reference, feed, record))
+    # An op that swallowed the nodes after it, as Conv does BatchNormalization, keeps its name.
+    taken = set(tensors.values())
+    doubtful = [dump for dump in tensors if dump not in found or found[dump].diverges]
+    fused = [(dump, name) for dump in doubtful for name in _followers(tensors[dump], graph, taken)]
+    for dump, layer in _compared(fused, reference, feed, record):
+        if dump not in found or layer.error < found[dump].error:
+            found[dump] = layer
+    account_for(dumps, list(found), record)
+    by_tensor = {layer.result.name: layer for layer in found.values()}
+    layers = {name: by_tensor[name] for name in graph.producers if name in by_tensor}
+    if unseen := [name for name in reference.outputs if name not in layers]:
+        record.notice("outputs-not-dumped", names=listed(unseen))
+    _blame(layers, reference, {tensors[dump]: one for dump, one in found.items()}, record)
+    return layers
+
+
+def _compared(
+    pairs: list[tuple[Dump, str]], reference: Reference, feed: Feed, record: Record
+) -> Iterator[tuple[Dump, Layer]]:
+    groups: dict[int, list[tuple[Dump, str]]] = {}
+    total = 0
+    for dump, name in pairs:
+        total += os.path.getsize(dump.file) if os.path.exists(dump.file) else 0
+        groups.setdefault(total // _BYTES_AT_ONCE, []).append((dump, name))
+    for group in groups.values():
+        arrays = reference.tensors(list(dict.fromkeys(name for _, name in group)), feed)
+        for dump, name in group:
+            if name in arrays and (layer := compare_layer(name, held(arrays[name]), dump, record)):
+                yield dump, layer
+        del arrays
+
+
+def _followers(tensor: str, graph: Scope, dumped: set[str]) -> Iterator[str]:
+    for _ in range(_LONGEST_FUSION):
+        readers = graph.consumers.get(tensor, [])
+        if len(readers) != 1 or not readers[0].outputs or readers[0].outputs[0] in dumped:
+            return
+        tensor = readers[0].outputs[0]
+        yield tensor
+
+
+def _blame(
+    layers: dict[str, Layer], reference: Reference, by_own_node: dict[str, Layer], record: Record
+) -> None:
+    diverging = [name for name, layer in layers.items() if layer.diverges]
+    if not diverging:
+        return
+    graph = reference.graph
+    if not _lasting(reference, layers, lambda _: True) & set(diverging):
+        facts = {"node": graph.producers[diverging[0]].name, "count": str(len(diverging))}
+        record.faults.append((layers[diverging[0]].result.file, Fault("layer-recovers", facts)))
+        return
+    # An error that a residual connection dilutes has not gone away.
+    lasting = _lasting(reference, layers, lambda layer: layer.error < MOST_RELATIVE_ERROR / 5)
+    tensor = next(name for name in diverging if name in lasting)
+    first = layers[tensor]
+    node = graph.producers[next(name for name, one in by_own_node.items() if one is first)]
+    before, gap = _nearest_compared(node, layers, graph)
+    facts = {"node": node.name, "op_type": node.op}
+    doubts = []
+    if gap:
+        facts["gap"] = listed(gap)
+        doubts.append("note-gap")
+    if diverging[0] != tensor:
+        facts["recovered"] = graph.producers[diverging[0]].name
+        doubts.append("note-recovered")
+    add_divergence(first, sorted(before, key=lambda layer: layer.error), facts, doubts, record)
+
+
+def _lasting(
+    reference: Reference, layers: dict[str, Layer], heals: Callable[[Layer], bool]
+) -> set[str]:
+    """The tensors from which an error can reach an output without passing a healed layer."""
+    lasting = {name for name in reference.outputs if name not in layers or layers[name].diverges}
+    pending = list(lasting)
+    while pending:
+        node = reference.graph.producers.get(pending.pop())
+        for name in node.needs if node and node.op not in _SHAPE_READERS else ():
+            layer = layers.get(name)
+            if name not in lasting and (not layer or layer.diverges or not heals(layer)):
+                lasting.add(name)
+                pending.append(name)
+    return lasting
+
+
+def _nearest_compared(
+    node: Node, layers: dict[str, Layer], graph: Scope
+) -> tuple[list[Layer], list[str]]:
+    """The compared layers that feed a node, and the nodes between that have no dump."""
+    computed = set(graph.inputs)  # the rest is constant, and atc folds it
+    for one in graph.nodes:
+        if one.op not in _SHAPE_READERS and not computed.isdisjoint(one.needs):
+            computed.update(one.outputs)
+    found, gap = [], []
+    names = list(dict.fromkeys(node.needs))
+    for name in names:  # grows
+        if name in layers:
+            found.append(layers[name])
+        elif name in computed and (producer := graph.producers.get(name)):
+            gap.append(producer.name)
+            names += [one for one in dict.fromkeys(producer.needs) if one not in names]
+    return found, gap
