@@ -135,6 +135,7 @@ def test_the_advised_transpose_restores_the_tensor(compare):
 LABELS = np.random.default_rng(0).integers(100, 120, (1, 2000))
 BOXES = np.concatenate([np.abs(noise(1, 4, 50)) * 300, np.abs(noise(1, 3, 50)) / 4], axis=1)
 SOFTMAX = np.float32([[0.9] + [0.1 / 99] * 99])
+FAINT = np.float32([1, 1, 1, 1, 0.002, 0.002, 0.002]).reshape(7, 1)
 CASES = {
     "float16 in a raw file": (X, X.astype(np.float16), ["dtype"], "failed"),
     "int32 for int64": (LABELS, LABELS.astype(np.int32), ["dtype"], "failed"),
@@ -165,6 +166,7 @@ CASES = {
     "NaN on both sides": (X * np.nan, X * np.nan, ["reference-nan"], "failed"),
     "scores behind boxes": (BOXES, changed(BOXES, np.s_[:, 4:], 0), ["part"], "failed"),
     "rounded boxes": (BOXES, rounded(BOXES), [], "ok"),
+    "faint scores, blanked": (BOXES * FAINT, changed(rounded(BOXES), np.s_[:, 4:], 0), ["part"], "failed"),
     "one wild value": (noise(40_000), changed(noise(40_000), 7, 6), ["outliers"], "failed"),
     "a weaker peak is no scale": (SOFTMAX, np.float32([[0.6] + [0.4 / 99] * 99]), ["values"], "failed"),
     "a large mean hides a layout": (X + 50, (X + 50).transpose(0, 2, 3, 1), ["layout"], "failed"),

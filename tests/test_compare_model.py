@@ -215,3 +215,45 @@ def test_dumps_against_saved_layers(tmp_path):
         write(tmp_path / "npu" / name, array)
     [finding] = logscope.compare("cpu", "npu").findings
     assert (finding.facts["node"], finding.confidence) == ("_net_add", "medium")
+
+
+def test_a_clamped_mask_is_not_blamed_for_a_later_fault(compare):
+    nodes = [
+        ("Mul", ["x", "fill"], "mask"),
+        ("Tanh", ["x"], "tanh"),
+        ("Add", ["tanh", "mask"], "scores"),
+        ("Softmax", ["scores"], "weights"),
+    ]
+    fill = np.float32([0, 0, 0, 0, -1e9])
+    model("m.onnx", nodes, ["weights"], {"fill": fill})
+
+    def run(activation):
+        mask, inner = np.maximum(np.abs(X) * fill, -65504), activation(np.abs(X))
+        scores = np.maximum(inner + mask, -65504)
+        weights = np.exp(scores) / np.exp(scores).sum(-1, keepdims=True)
+        values = {"mask": mask, "tanh": inner, "scores": scores, "weights": weights}
+        return compare(
+            dumps({k: v.astype("f2") for k, v in values.items()}), given={"x.bin": np.abs(X)}
+        )
+
+    assert run(np.tanh).status == "ok"
+    assert [one.facts["node"] for one in run(np.square).errors] == ["/net/tanh"]
+
+
+def test_an_overflow_in_the_dumps_is_traced_to_its_start(compare):
+    nodes = [("Mul", ["x", "k"], "big"), ("Div", ["big", "k"], "back")]
+    model("m.onnx", nodes, ["back"], {"k": 60_000})
+    big = np.clip(X * 60_000, -65504, 65504)
+    report = compare(dumps({"big": big, "back": big / 60_000}))
+    assert [(one.id, one.facts["node"]) for one in report.errors] == [
+        ("compare-overflow", "/net/big"),
+        ("compare-layer", "/net/big"),
+    ]
+
+
+def test_a_variance_that_atc_folds_away_is_no_overflow(compare):
+    nodes = [("Conv", ["x", "w"], "conv"), ("BatchNormalization", ["conv", *"oomv"], "norm")]
+    weights = {"w": np.ones((1, 3, 1, 1)), "o": [1], "m": [0], "v": [1e6]}
+    model("m.onnx", nodes, ["norm"], weights)
+    report = compare({"x_0.bin": X.sum(1) / 1000 + 1})
+    assert (ids(report), report.status) == ([], "ok")

@@ -106,7 +106,7 @@ def _fitted(expected: Values, actual: Values, measures: Measures) -> Fault | Non
     if fit is None:
         return None
     scale, offset = lines[fit]
-    explains = residuals[fit] <= sqrt(measures.squared_error) / 5
+    explains = residuals[fit] <= sqrt(measures.squared_error) / 2
     # Against the spread, since any two arrays with a large mean are nearly proportional.
     follows = residuals[fit] < 0.1 * abs(scale) * sqrt(spread)
     if not (explains and follows and measures.relative_error >= _SMALLEST_SCALE_ERROR):

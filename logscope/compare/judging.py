@@ -1,10 +1,17 @@
 """Judge one file against one expected tensor."""
 
 from dataclasses import dataclass, field, replace
+from math import sqrt
 
 from logscope.compare.causes import find_cause
 from logscope.compare.files import Saved
-from logscope.compare.measures import Measures, agreement, measure
+from logscope.compare.measures import (
+    LEAST_COSINE,
+    MOST_RELATIVE_ERROR,
+    Measures,
+    agreement,
+    measure,
+)
 from logscope.compare.parts import wrong_part
 from logscope.compare.readings import Expected, Reading, faults_of, plain_values, readings
 from logscope.compare.record import Fault
@@ -68,10 +75,20 @@ def _value_faults(expected: Values, actual: Values, measures: Measures) -> list[
         name = "integers-close" if measures.agrees else "integers"
         return [Fault(name, {"count": f"{measures.differing:,}"})]
     if not measures.agrees:
-        return [Fault("values", notes=("note-infinite",) if measures.lost else ())]
+        return [_unexplained(measures)]
     if part := wrong_part(expected, actual, measures):
         return [part]
     return [] if measures.expected.energy else [Fault("reference-zeros")]
+
+
+def _unexplained(measures: Measures) -> Fault:
+    if measures.lost:
+        return Fault("values", notes=("note-infinite",))
+    if (measures.cosine or 0) >= LEAST_COSINE:
+        ratio = sqrt(measures.actual.energy / measures.expected.energy)
+        if abs(ratio - 1) > MOST_RELATIVE_ERROR:
+            return Fault("values", {"ratio": f"{ratio:.4g}"}, notes=("note-ratio",))
+    return Fault("values")
 
 
 def _supports_reading(outcome: Outcome) -> bool:

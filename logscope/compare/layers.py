@@ -8,6 +8,7 @@ from logscope.compare.dumps import Dump, in_shape, last_node
 from logscope.compare.files import open_arrays
 from logscope.compare.folders import flattened
 from logscope.compare.measures import measure
+from logscope.compare.parts import wrong_part
 from logscope.compare.record import Fault, Record, Unreadable, listed
 from logscope.compare.report import TensorResult, result_of
 from logscope.compare.values import Values
@@ -26,7 +27,9 @@ class Layer(NamedTuple):
         return float("inf") if error is None else error
 
 
-def compare_layer(name: str, expected: Values, dump: Dump, record: Record) -> Layer | None:
+def compare_layer(
+    name: str, expected: Values, dump: Dump, record: Record, is_output: bool = False
+) -> Layer | None:
     """None if the dump has another size, and so holds something else."""
     [saved] = open_arrays(dump.file)
     record.read(dump.file)
@@ -34,6 +37,8 @@ def compare_layer(name: str, expected: Values, dump: Dump, record: Record) -> La
         return None
     measures = measure(expected, actual)
     cause = find_cause(expected, actual, measures)
+    if is_output and not cause and measures.agrees:
+        cause = wrong_part(expected, actual, measures)
     state = cause.id if cause else None if measures.agrees else "values"
     result = result_of(name, dump.file, expected, actual, measures, state)
     return Layer(result, state is not None and state not in _NOT_DIVERGENCE)

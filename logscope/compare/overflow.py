@@ -41,6 +41,9 @@ def _tensors_beyond(node: Node, peaks: dict[str, float]) -> list[str]:
     if node.op == "Constant":  # atc makes a weight of it
         return []
     read = [] if node.op in _INDIFFERENT else node.inputs
+    source = node.scope.producer(read[0]) if node.op == "BatchNormalization" else None
+    if source and source.op == "Conv":  # atc folds it into the Conv, and its variance is gone
+        read = read[:1]
     return [name for name in (*node.outputs, *read) if name in peaks]
 
 

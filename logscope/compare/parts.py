@@ -14,6 +14,7 @@ _SHORTEST_SLICE = 16
 _LONGEST_AXIS = 1 << 20
 _WRONG_SLICE = 0.25  # its relative error
 _VISIBLE_ERROR = 0.02  # of a probability, or of the largest value if that is less than 1
+_LOST_IN_ROUNDING = 1e-3
 _OUTLIER = 0.5  # of the largest value
 
 
@@ -51,6 +52,7 @@ def _wrong_slices(expected: Values, actual: Values, visible: float) -> Fault | N
         # A channel that a ReLU has all but emptied is made of rounding noise.
         dense = 2 * nonzero * shape[axis] >= expected.size
         wrong = dense & (squared_error > _WRONG_SLICE**2 * energy) & (squared_error > visible**2)
+        wrong |= dense & (squared_error == energy) & (energy > _LOST_IN_ROUNDING**2)  # blank
         if wrong.any():
             worst = int(np.argmax(squared_error * wrong))
             return Fault(

@@ -59,7 +59,10 @@ def _compared(
     for group in groups.values():
         arrays = reference.tensors(list(dict.fromkeys(name for _, name in group)), feed)
         for dump, name in group:
-            if name in arrays and (layer := compare_layer(name, held(arrays[name]), dump, record)):
+            if name not in arrays:
+                continue
+            is_output = name in reference.outputs
+            if layer := compare_layer(name, held(arrays[name]), dump, record, is_output):
                 yield dump, layer
         del arrays
 
@@ -86,7 +89,7 @@ def _blame(
         return
     # An error that a residual connection dilutes has not gone away.
     lasting = _lasting(reference, layers, lambda layer: layer.error < MOST_RELATIVE_ERROR / 5)
-    tensor = next(name for name in diverging if name in lasting)
+    tensor = _origin([name for name in diverging if name in lasting], layers, graph)
     first = layers[tensor]
     node = graph.producers[next(name for name, one in by_own_node.items() if one is first)]
     before, gap = _nearest_compared(node, layers, graph)
@@ -95,10 +98,28 @@ def _blame(
     if gap:
         facts["gap"] = listed(gap)
         doubts.append("note-gap")
-    if diverging[0] != tensor:
-        facts["recovered"] = graph.producers[diverging[0]].name
+    earlier = diverging[: diverging.index(tensor)]
+    if recovered := [name for name in earlier if layers[name].result.state != "clamped"]:
+        facts["recovered"] = graph.producers[recovered[0]].name
         doubts.append("note-recovered")
+    after = (name for reader in graph.consumers.get(tensor, ()) for name in reader.outputs)
+    if any(name in layers and not layers[name].diverges for name in after):
+        doubts.append("note-next-agrees")
     add_divergence(first, sorted(before, key=lambda layer: layer.error), facts, doubts, record)
+
+
+def _origin(diverging: list[str], layers: dict[str, Layer], graph: Scope) -> str:
+    """A clamped mask feeds every attention layer. Blame a clamp only for what it feeds first."""
+    clamped = {name for name in diverging if layers[name].result.state == "clamped"}
+    tensor = next((name for name in diverging if name not in clamped), diverging[0])
+    if graph.producers[tensor].op == "Softmax" and layers[tensor].result.state != "nan":
+        return tensor  # -65504 masks as well as any larger number
+    while True:
+        before, _ = _nearest_compared(graph.producers[tensor], layers, graph)
+        sources = clamped & {layer.result.name for layer in before}
+        if not sources:
+            return tensor
+        tensor = min(sources, key=diverging.index)
 
 
 def _lasting(
