@@ -35,21 +35,26 @@ class Outcome:
 
 
 def judge(expected: Expected, actual: Saved) -> Outcome:
-    tried = []
-    for reading in readings(expected, actual):
-        measures = measure(expected.values, reading.values)
+    wanted, ways = expected.values, list(readings(expected, actual))
+    plain = None
+    if ways and ways[0].is_plain:
+        first = ways.pop(0)
+        plain = _outcome(expected, actual, first, measure(wanted, first.values))
+        if not plain.failed or _supports_reading(plain):
+            return plain
+    for reading in ways:
         # Zeros agree with zeros in any dtype, which is no evidence for a part of the file.
-        if measures.agrees and (measures.expected.energy or reading.whole.energy < 1):
+        measures = agreement(wanted, reading.values)
+        if measures and (wanted.energy or not reading.whole.energy):
             return _outcome(expected, actual, reading, measures)
-        tried.append((reading, measures))
-    outcomes = [(reading, _outcome(expected, actual, reading, m)) for reading, m in tried]
-    plain = next((outcome for reading, outcome in outcomes if reading.is_plain), None)
-    if plain and _supports_reading(plain):
+    if plain:
         return plain
-    supported = (outcome for reading, outcome in outcomes if _supports_reading(outcome))
-    if found := next(supported, plain):
-        return found
-    return _misfit(expected, actual, [outcome for _, outcome in outcomes])
+    outcomes = []
+    for reading in ways:
+        outcomes.append(_outcome(expected, actual, reading, measure(wanted, reading.values)))
+        if _supports_reading(outcomes[-1]):
+            return outcomes[-1]
+    return _misfit(expected, actual, outcomes)
 
 
 def closest_agreement(expected: Expected, actual: Saved, limit: float) -> Measures | None:

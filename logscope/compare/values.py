@@ -16,10 +16,11 @@ from logscope.tensors.shapes import Tensor
 Array = NDArray[Any]
 Tile = tuple[slice, ...]
 TILE_ELEMENTS = 1 << 16  # a few float64 copies of this many stay in the processor's cache
+_TILES_PER_MAPPING = 8
 
 
 class Values:
-    """A file is mapped afresh for each tile, so that its pages do not pile up in memory."""
+    """A file is mapped afresh every few tiles, so that its pages do not pile up in memory."""
 
     def __init__(self, open_array: Callable[[], Array]) -> None:
         self.open = open_array
@@ -34,7 +35,7 @@ class Values:
         return str(Tensor(self.dtype.name, self.shape))
 
     def viewed(self, change: Callable[[Array], Array]) -> "Values":
-        """`change` must return a view: a copy would be made again for every tile."""
+        """`change` must return a view: a copy would be made again for each mapping."""
         return Values(lambda: change(self.open()))
 
     def reshaped(self, shape: tuple[int, ...]) -> "Values":
@@ -60,16 +61,25 @@ class Values:
     def _copy(self) -> "Values":
         file = _scratch_file()
         file.truncate(self.nbytes)
-        for tile in tiles(self.shape, contiguous=False):
-            np.memmap(file, self.dtype, "r+", shape=self.shape)[tile] = self.open()[tile]
+        for tile, part in self.tiles(contiguous=False):
+            np.memmap(file, self.dtype, "r+", shape=self.shape)[tile] = part
         return mapped(file, self.dtype, self.shape)
 
     @cached_property
     def energy(self) -> float:
         """The sum of the squares of the finite values."""
-        parts = (floats(self.open()[tile]) for tile in tiles(self.shape, self.contiguous))
-        finite = (part[np.isfinite(part)] for part in parts)
-        return sum(dot(part, part) for part in finite)
+        total = 0.0
+        for _, tile in self.tiles(self.contiguous):
+            part = floats(tile)
+            part[~np.isfinite(part)] = 0
+            total += dot(part, part)
+        return total
+
+    def tiles(self, contiguous: bool) -> Iterator[tuple[Tile, Array]]:
+        for at, tile in enumerate(_tiles(self.shape, contiguous)):
+            if at % _TILES_PER_MAPPING == 0 or not contiguous:  # a block touches many pages
+                array = self.open()
+            yield tile, array[tile]
 
 
 def held(array: Array) -> Values:
@@ -101,7 +111,7 @@ def _scratch_file() -> IO[bytes]:
     return file
 
 
-def tiles(shape: tuple[int, ...], contiguous: bool) -> Iterator[Tile]:
+def _tiles(shape: tuple[int, ...], contiguous: bool) -> Iterator[Tile]:
     """Runs of memory; or else blocks, which are compact whichever way the axes are ordered."""
     pending = [tuple(slice(0, size) for size in shape)] if prod(shape) else []
     while pending:
@@ -120,8 +130,9 @@ def tiles(shape: tuple[int, ...], contiguous: bool) -> Iterator[Tile]:
 
 def side_by_side(one: Values, other: Values) -> Iterator[tuple[Tile, Array, Array]]:
     """The same tile of two arrays of one shape."""
-    for tile in tiles(one.shape, one.contiguous and other.contiguous):
-        yield tile, one.open()[tile], other.open()[tile]
+    runs = one.contiguous and other.contiguous
+    for (tile, mine), (_, theirs) in zip(one.tiles(runs), other.tiles(runs), strict=True):
+        yield tile, mine, theirs
 
 
 def floats(array: Array) -> Array:
