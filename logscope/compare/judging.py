@@ -40,8 +40,9 @@ def judge(expected: Expected, actual: Saved) -> Outcome:
     if ways and ways[0].is_plain:
         first = ways.pop(0)
         plain = _outcome(expected, actual, first, measure(wanted, first.values))
-        if not plain.failed or _supports_reading(plain):
+        if not plain.failed:
             return plain
+    # Agreement outranks any cause: read as integers, floats of one magnitude look like an offset.
     for reading in ways:
         # Zeros agree with zeros in any dtype, which is no evidence for a part of the file.
         measures = agreement(wanted, reading.values)
@@ -121,8 +122,9 @@ def _misfit(expected: Expected, actual: Saved, outcomes: list[Outcome]) -> Outco
     if actual.kind != "raw" or not exact:
         return Outcome(expected, actual, [Fault("size", facts)])
     first = exact[0]
-    # Zeros are zeros in every dtype, and no other dtype's values are all NaN or Inf as a float.
-    if first.measures and (not first.measures.finite or not actual.values.energy):
+    # No other dtype's values are all NaN or Inf when they are read as floats.
+    if first.measures and not first.measures.finite:
         return replace(first, faults=first.faults[:1])
+    notes = () if actual.values.energy else ("note-only-zeros",)
     facts["dtypes"] = ", ".join(one.values.dtype.name for one in exact if one.values)
-    return Outcome(expected, actual, [Fault("ambiguous", facts)])
+    return Outcome(expected, actual, [Fault("ambiguous", facts, notes=notes)])

@@ -93,7 +93,8 @@ def _compare_sample(
 ) -> list[Compared]:
     pairing = pair_up(outputs, files)
     if pairing.order:
-        record.faults.append((pairing.outcomes[0].actual.file, pairing.order))
+        moved = next(one for one in files if one.name == pairing.order.facts["file"])
+        record.faults.append((moved.file, pairing.order))
     if pairing.missing and pairing.extra:
         wanted = ", ".join(f"`{one.name}` {one.values}" for one in pairing.missing[:8])
         for file in pairing.extra:

@@ -84,8 +84,9 @@ def _blame(
         return
     graph = reference.graph
     if not _lasting(reference, layers, lambda _: True) & set(diverging):
-        facts = {"node": graph.producers[diverging[0]].name, "count": str(len(diverging))}
-        record.faults.append((layers[diverging[0]].result.file, Fault("layer-recovers", facts)))
+        tensor = min(diverging, key=lambda name: layers[name].result.state == "clamped")
+        facts = {"node": graph.producers[tensor].name, "count": str(len(diverging))}
+        record.faults.append((layers[tensor].result.file, Fault("layer-recovers", facts)))
         return
     # An error that a residual connection dilutes has not gone away.
     lasting = _lasting(reference, layers, lambda layer: layer.error < MOST_RELATIVE_ERROR / 5)
