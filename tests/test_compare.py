@@ -191,6 +191,8 @@ def test_raw_files(compare, case):
 def test_a_stated_dtype_is_no_fault(compare):
     assert compare(X, X.astype(np.float16), dtype="FP16").status == "ok"
     assert compare(X, X.astype(np.float16), ".npy").status == "ok"
+    mixed = {"y_0.bin": X.astype(np.float16), "y_1.bin": LABELS}
+    assert compare({"y_0.npy": X, "y_1.npy": LABELS}, mixed, dtype="float16").status == "ok"
     assert ids(compare(X, X.astype(np.float16).view(np.float32), ".npy")) == ["dtype"]
     with pytest.raises(logscope.UsageError, match="float16"):
         compare(X, X, dtype="float17")

@@ -213,6 +213,7 @@ def test_dumps_against_saved_layers(tmp_path):
         write(tmp_path / f"cpu/_net_{name}.0.{1600000000000000 + at}.npy", array)
     for name, array in dumps(layers(add=np.abs)).items():
         write(tmp_path / "npu" / name, array)
+    assert logscope.compare(write(tmp_path / "y.npy", layers()["mul"]), "npu").status == "unread"
     [finding] = logscope.compare("cpu", "npu").findings
     assert (finding.facts["node"], finding.confidence) == ("_net_add", "medium")
 

@@ -72,7 +72,7 @@ def _against_saved(
 ) -> list[TensorResult]:
     files = array_files(expected, record)
     actual = _without(actual, files, record)
-    if len(files) > 1 and (dumps := dumps_among(actual.files)):
+    if len(actual.files) > 1 and (dumps := dumps_among(actual.files)):
         if not (references := dumps_among(files)):
             raise Unreadable(expected, "compare.dumps-need-layers")
         return [layer.result for layer in compare_saved_layers(references, dumps, record)]

@@ -30,6 +30,7 @@ class Saved(NamedTuple):
     file: str
     values: Values
     kind: Kind = "npy"
+    stated_dtype: str | None = None  # by the user, for a raw file
 
 
 def stem_of(path: str) -> str:

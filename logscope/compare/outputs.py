@@ -8,7 +8,7 @@ from logscope.compare.files import Saved, open_arrays, stem_of
 from logscope.compare.folders import flattened, output_name
 from logscope.compare.judging import Outcome
 from logscope.compare.pairing import pair_up
-from logscope.compare.readings import Expected, with_dtype
+from logscope.compare.readings import Expected
 from logscope.compare.record import Fault, Record, Unreadable, listed
 from logscope.compare.report import TensorResult, result_of
 
@@ -76,7 +76,7 @@ def _opened(paths: list[str], dtype: str | None, record: Record) -> list[Saved]:
     files: list[Saved] = []
     for path in paths:
         try:
-            files += [with_dtype(saved, dtype) for saved in open_arrays(path)]
+            files += [saved._replace(stated_dtype=dtype) for saved in open_arrays(path)]
             record.read(path)
         except Unreadable as problem:
             record.unread(problem)

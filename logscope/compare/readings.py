@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logscope.compare.files import Saved
-from logscope.compare.record import Fault, Unreadable
-from logscope.compare.values import TILE_ELEMENTS, Values
+from logscope.compare.record import Fault
+from logscope.compare.values import Values
 
 # What atc's --output_type can ask for, the likeliest first.
 DTYPES = (
@@ -17,7 +17,6 @@ DTYPES = (
 _OUTPUT_TYPES = {"float32": "FP32", "float16": "FP16"} | {
     name: name.upper() for name in DTYPES if "int" in name
 }
-_FEWEST_TO_GUESS = 256
 
 
 class Expected(NamedTuple):
@@ -42,9 +41,12 @@ def plain_values(expected: Expected, actual: Saved) -> Values:
     """The file as a program that trusted the reference would read it."""
     if actual.kind != "raw":
         return actual.values
-    dtype = expected.values.dtype.name
-    # NumPy makes float64 unasked, so a saved reference does not mean it.
-    if dtype == "float64" and actual.values.nbytes != expected.values.nbytes:
+    dtype, stated = expected.values.dtype.name, actual.stated_dtype
+    fits = actual.values.nbytes == expected.values.nbytes and expected.typed
+    # A stated float16 is meant for the scores, and not for the labels beside them.
+    if stated and not (fits and ("float" in stated) != ("float" in dtype)):
+        dtype = stated
+    elif dtype == "float64" and not fits:  # NumPy makes float64 unasked
         dtype = "float32"
     return actual.values.reinterpreted("uint8" if dtype == "bool" else dtype)
 
@@ -81,7 +83,7 @@ def faults_of(reading: Reading, expected: Expected, actual: Saved) -> list[Fault
     """What it means that the file had to be read so."""
     faults, wanted, whole = [], expected.values, reading.whole
     if reading.other_dtype:
-        taken_for = actual.values if actual.kind != "raw" else wanted
+        taken_for = plain_values(expected, actual)
         facts = {"dtype": whole.dtype.name, "taken_for": taken_for.dtype.name}
         if actual.kind == "raw":
             facts["raw_dtype"] = whole.dtype.name
@@ -95,22 +97,3 @@ def faults_of(reading: Reading, expected: Expected, actual: Saved) -> list[Fault
         counts = {"count": f"{whole.size:,}", "needed": f"{wanted.size:,}"}
         faults.append(Fault("padded" if zeros or batch else "longer", counts))
     return faults
-
-
-def with_dtype(saved: Saved, dtype: str | None) -> Saved:
-    """A raw file, once its dtype has been given."""
-    if saved.kind != "raw" or not dtype:
-        return saved
-    values = saved.values.reinterpreted(dtype)
-    if values.nbytes != saved.values.nbytes:
-        raise Unreadable(saved.file, "compare.odd-size", size=saved.values.nbytes, dtype=dtype)
-    return saved._replace(values=values, kind="npy")
-
-
-def is_float32(raw: Values) -> bool:
-    """Whether raw bytes can be nothing else. float16 passes for float32, but not the reverse."""
-    start = raw.start(4 * TILE_ELEMENTS)
-    singles = np.abs(start.reinterpreted("float32").open())
-    ordinary = (singles == 0) | ((singles > 1e-30) & (singles < 1e12))
-    whole = raw.nbytes % 4 == 0 and singles.size >= _FEWEST_TO_GUESS
-    return bool(whole and ordinary.all() and np.isnan(start.reinterpreted("float16").open()).any())

@@ -3,12 +3,16 @@
 import re
 from functools import partial
 
+import numpy as np
+
 from logscope.compare.files import Saved, open_arrays, stem_of, suffix_of
 from logscope.compare.folders import output_name
 from logscope.compare.outputs import Actual, Sample
-from logscope.compare.readings import Expected, is_float32, with_dtype
+from logscope.compare.readings import Expected
 from logscope.compare.record import Record, Unreadable
+from logscope.compare.values import TILE_ELEMENTS, Values
 
+_FEWEST_TO_GUESS = 256
 _NUMBERED_OUTPUT = re.compile(r"(?:.*_)?output_?(\d{1,4})")
 
 
@@ -52,15 +56,31 @@ def _outputs(arrays: list[Saved], dtype: str | None, record: Record) -> list[Exp
     for saved, position in zip(arrays, _positions([one.name for one in arrays]), strict=True):
         if saved.kind != "npy" and not saved.values.size:
             raise Unreadable(saved.file, "empty")
-        if saved.kind == "raw" and not dtype:
-            if not is_float32(saved.values):
-                raise Unreadable(saved.file, "compare.raw-reference")
-            record.notice("read-as-float32")
-        values = with_dtype(saved, dtype or "float32").values
+        values = _typed(saved, dtype, record) if saved.kind == "raw" else saved.values
         # Rows of a table may be detections, and more of those are not padding.
         batched = len(values.shape) > 2 or (len(values.shape) == 2 and values.shape[0] == 1)
         outputs.append(Expected(saved.name, values, position, batched, saved.kind != "txt"))
     return sorted(outputs, key=lambda output: output.position or 0)
+
+
+def _typed(raw: Saved, dtype: str | None, record: Record) -> Values:
+    if not dtype:
+        if not _is_float32(raw.values):
+            raise Unreadable(raw.file, "compare.raw-reference")
+        record.notice("read-as-float32")
+    values = raw.values.reinterpreted(dtype or "float32")
+    if values.nbytes != raw.values.nbytes:
+        raise Unreadable(raw.file, "compare.odd-size", size=raw.values.nbytes, dtype=dtype)
+    return values
+
+
+def _is_float32(raw: Values) -> bool:
+    """Whether raw bytes can be nothing else. float16 passes for float32, but not the reverse."""
+    start = raw.start(4 * TILE_ELEMENTS)
+    singles = np.abs(start.reinterpreted("float32").open())
+    ordinary = (singles == 0) | ((singles > 1e-30) & (singles < 1e12))
+    whole = raw.nbytes % 4 == 0 and singles.size >= _FEWEST_TO_GUESS
+    return bool(whole and ordinary.all() and np.isnan(start.reinterpreted("float16").open()).any())
 
 
 def _positions(names: list[str]) -> list[int | None]:
