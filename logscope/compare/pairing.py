@@ -11,6 +11,7 @@ from logscope.compare.readings import Expected, plain_values
 from logscope.compare.record import Fault
 
 _UNEXPLAINED = ("values", "integers", "size", "ambiguous", "nan", "zeros")
+_MOST_PAIRS = 32 * 32
 Pair = tuple[int, int]  # a file and an output, by their places in the lists
 
 
@@ -94,6 +95,8 @@ class _Pairer:
 
     def _pair_by_values(self) -> None:
         pairs, errors = self._open_pairs(), {}
+        if len(pairs) > _MOST_PAIRS:  # so many files are samples, and each has its own name
+            pairs = [pair for pair in pairs if pair[0] not in self._named]
         for file, output in pairs if len(pairs) > 1 or self._named else ():
             limit = MOST_RELATIVE_ERROR
             if (named := self._named.get(file)) is not None:
