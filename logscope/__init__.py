@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from logscope.api import diff, doctor, events, explain, lookup, triage
+    from logscope.api import compare, diff, doctor, events, explain, lookup, triage
     from logscope.errors import UsageError
     from logscope.findings import Evidence, Finding, Input, Report
 
@@ -15,6 +15,7 @@ __all__ = [
     "Input",
     "Report",
     "UsageError",
+    "compare",
     "diff",
     "doctor",
     "events",

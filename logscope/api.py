@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from logscope.host.report import HostReport
     from logscope.knowledge.answers import Answer
     from logscope.opmatch.results import Diff
+    from logscope.outputs.report import Comparison
     from logscope.tables.triage import Triage
 
 Patterns = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
@@ -82,11 +83,12 @@ def explain(
     pipeline.tap = good.openings_now.tap if good else pipeline.tap
     pipeline.read(reading)
     report = concluded(pipeline)
-    report = attach_sources(report, language, model, singleop)
-    if host:
+    examined = doctor(*([] if host is True else [host]), lang=language) if host else None
+    chip = examined.host.soc_version if examined else None
+    report = attach_sources(report, language, model, singleop, chip=chip)
+    if examined:
         from logscope.host.consulting import with_host
 
-        examined = doctor(*([] if host is True else [host]), lang=language)
         report = with_host(report, examined, language)
     return report
 
@@ -106,6 +108,28 @@ def doctor(
     if targets:
         return examine_files(flatten(targets), language, encoding)
     return examine_this_machine(language, os.fspath(python) if python else None)
+
+
+def compare(
+    expected: str | os.PathLike[str],
+    actual: str | os.PathLike[str],
+    *,
+    inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    input_shape: str | None = None,
+    dtype: str | None = None,
+    expected_dtype: str | None = None,
+    lang: str | None = None,
+) -> "Comparison":
+    """Compare outputs or layer dumps with saved arrays, or with an ONNX model run on `inputs`.
+
+    `dtype` and `expected_dtype` are those of raw files, which do not say.
+    """
+    from logscope.outputs import comparing
+
+    files = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = [os.fspath(file) for file in files]
+    options = comparing.Options(paths, input_shape, dtype, expected_dtype)
+    return comparing.compare(os.fspath(expected), os.fspath(actual), options, choose_language(lang))
 
 
 def diff(

@@ -315,7 +315,7 @@ def test_saved_arrays_need_no_onnx_and_the_function_outlives_the_package(tmp_pat
     paths = write(tmp_path / "e.npy", X), write(tmp_path / "a.bin", X)
     script = (
         "import sys; sys.modules.update(onnx=None, onnxruntime=None)\n"
-        "from logscope.compare.comparing import Options\n"
+        "from logscope.outputs.comparing import Options\n"
         "import logscope; print(logscope.compare(*sys.argv[1:]).tensors[0].cosine)"
     )
     done = subprocess.run([sys.executable, "-c", script, *paths], capture_output=True, text=True)

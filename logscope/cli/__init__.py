@@ -25,6 +25,7 @@ _COMMANDS = {
     "doctor": "host.help",
     "check": "singleop.help-check",
     "singleop": "singleop.help-singleop",
+    "compare": "compare.help",
     "completion": "completion",
 }
 

@@ -3,32 +3,19 @@
 import os
 import pickle
 from contextlib import suppress
-from itertools import pairwise
 
 from logscope.attaching import attach_sources
 from logscope.findings import Report
 from logscope.messages import Language
-
-_PROGRAMS = ("atc", "atc.bin")
-_ONNX_FRAMEWORK = "5"
-
-
-def atc_options(command: list[str]) -> dict[str, str]:
-    """Both `--name=value` and `--name value`; nothing for another program."""
-    options: dict[str, str] = {}
-    if os.path.basename(command[0]) in _PROGRAMS:
-        for word, following in pairwise([*command[1:], ""]):
-            if word.startswith("--"):
-                name, equals, value = word[2:].partition("=")
-                options[name] = value if equals else following
-    return options
+from logscope.onnx.atc.command_line import ONNX, read_command
 
 
 def with_atc_sources(report: Report, command: list[str], language: Language) -> Report:
     """The user did not ask for this, so whatever goes wrong leaves the plain report."""
-    options = atc_options(command)
+    atc = read_command(command)
+    options = atc.options if atc else {}
     model, singleop = options.get("model"), options.get("singleop")
-    if model and options.get("framework") != _ONNX_FRAMEWORK and not model.endswith(".onnx"):
+    if model and options.get("framework") != ONNX and not model.endswith(".onnx"):
         model = None
     if not (model or singleop) or not report.errors:
         return report

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from logscope.compare.files import Saved, open_arrays, stem_of, suffix_of
-from logscope.compare.folders import output_name
-from logscope.compare.outputs import Actual, Sample
-from logscope.compare.readings import Expected
-from logscope.compare.record import Record, Unreadable
-from logscope.compare.values import TILE_ELEMENTS, Values
+from logscope.outputs.files import Saved, open_arrays, stem_of, suffix_of
+from logscope.outputs.folders import output_name
+from logscope.outputs.outputs import Actual, Sample
+from logscope.outputs.readings import Expected
+from logscope.outputs.record import Record, Unreadable
+from logscope.outputs.values import TILE_ELEMENTS, Values
 
 _FEWEST_TO_GUESS = 256
 _NUMBERED_OUTPUT = re.compile(r"(?:.*_)?output_?(\d{1,4})")

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, field, replace
 from math import sqrt
 
-from logscope.compare.causes import find_cause
-from logscope.compare.files import Saved
-from logscope.compare.measures import (
+from logscope.outputs.causes import find_cause
+from logscope.outputs.files import Saved
+from logscope.outputs.measures import (
     LEAST_COSINE,
     MOST_RELATIVE_ERROR,
     Measures,
     agreement,
     measure,
 )
-from logscope.compare.parts import wrong_part
-from logscope.compare.readings import Expected, Reading, faults_of, plain_values, readings
-from logscope.compare.record import Fault
-from logscope.compare.values import Values
+from logscope.outputs.parts import wrong_part
+from logscope.outputs.readings import Expected, Reading, faults_of, plain_values, readings
+from logscope.outputs.record import Fault
+from logscope.outputs.values import Values
 
 _RELATED = 0.9  # a cosine that bytes read as the wrong dtype do not reach
 _PROVES_A_READING = {"layout", "channels", "scale", "offset", "clamped"}

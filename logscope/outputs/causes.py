@@ -7,10 +7,10 @@ from math import sqrt
 
 import numpy as np
 
-from logscope.compare.measures import Measures, agreement
-from logscope.compare.record import Fault
-from logscope.compare.scales import FEWEST_TO_BE_SURE, find_scale
-from logscope.compare.values import Values
+from logscope.outputs.measures import Measures, agreement
+from logscope.outputs.record import Fault
+from logscope.outputs.scales import FEWEST_TO_BE_SURE, find_scale
+from logscope.outputs.values import Values
 from logscope.tensors.shapes import show_shape
 
 _BELOW_NOTICE = 1e-6  # text keeps six decimals, and float16 little more

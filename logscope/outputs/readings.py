@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logscope.compare.files import Saved
-from logscope.compare.record import Fault
-from logscope.compare.values import Values
+from logscope.outputs.files import Saved
+from logscope.outputs.record import Fault
+from logscope.outputs.values import Values
 
 # What atc's --output_type can ask for, the likeliest first.
 DTYPES = (

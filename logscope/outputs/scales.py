@@ -4,9 +4,9 @@ from math import isclose, sqrt
 
 import numpy as np
 
-from logscope.compare.measures import FLOAT16_ROUNDING, MOST_RELATIVE_ERROR, Measures
-from logscope.compare.record import Fault
-from logscope.compare.values import Array, Values, floats, side_by_side
+from logscope.outputs.measures import FLOAT16_ROUNDING, MOST_RELATIVE_ERROR, Measures
+from logscope.outputs.record import Fault
+from logscope.outputs.values import Array, Values, floats, side_by_side
 
 FEWEST_TO_BE_SURE = 16  # fewer values can fit a cause by chance
 _FEWEST_TO_FIT = 4

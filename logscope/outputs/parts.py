@@ -6,9 +6,9 @@ Every score can be wrong while the cosine stays at 0.99999.
 
 import numpy as np
 
-from logscope.compare.measures import Measures
-from logscope.compare.record import Fault
-from logscope.compare.values import Values, floats, side_by_side
+from logscope.outputs.measures import Measures
+from logscope.outputs.record import Fault
+from logscope.outputs.values import Values, floats, side_by_side
 
 _SHORTEST_SLICE = 16
 _LONGEST_AXIS = 1 << 20

@@ -5,7 +5,7 @@ from math import inf, isfinite, sqrt
 
 import numpy as np
 
-from logscope.compare.values import Array, Values, dot, floats, side_by_side
+from logscope.outputs.values import Array, Values, dot, floats, side_by_side
 
 # The limits of the vendor's own tool, msit.
 LEAST_COSINE = 0.99

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from logscope.compare.files import Saved, open_arrays, stem_of
-from logscope.compare.folders import flattened, output_name
-from logscope.compare.judging import Outcome
-from logscope.compare.pairing import pair_up
-from logscope.compare.readings import Expected
-from logscope.compare.record import Fault, Record, Unreadable, listed
-from logscope.compare.report import TensorResult, result_of
+from logscope.outputs.files import Saved, open_arrays, stem_of
+from logscope.outputs.folders import flattened, output_name
+from logscope.outputs.judging import Outcome
+from logscope.outputs.pairing import pair_up
+from logscope.outputs.readings import Expected
+from logscope.outputs.record import Fault, Record, Unreadable, listed
+from logscope.outputs.report import TensorResult, result_of
 
 _RANDOM_INPUT = "pure_infer_data"  # ais_bench's name for a run without --input
 

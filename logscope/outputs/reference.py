@@ -11,15 +11,15 @@ import numpy as np
 from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto, helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
-from logscope.compare.feeds import Feed
-from logscope.compare.measures import FLOAT16_LARGEST
-from logscope.compare.readings import Expected
-from logscope.compare.record import Record, Unreadable, listed
-from logscope.compare.values import Array, held
 from logscope.messages.templates import shorten
 from logscope.onnx.graph import Model
 from logscope.onnx.reading import UnreadableModel, read_model
 from logscope.onnx.tensors import tensor_of_type
+from logscope.outputs.feeds import Feed
+from logscope.outputs.measures import FLOAT16_LARGEST
+from logscope.outputs.readings import Expected
+from logscope.outputs.record import Record, Unreadable, listed
+from logscope.outputs.values import Array, held
 
 _WIDE_FLOATS = ("tensor(float)", "tensor(double)")
 _RANDOM = ("Random", "Bernoulli", "Multinomial")

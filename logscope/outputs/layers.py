@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from logscope.compare.causes import find_cause
-from logscope.compare.dumps import Dump, in_shape, last_node
-from logscope.compare.files import open_arrays
-from logscope.compare.folders import flattened
-from logscope.compare.measures import measure
-from logscope.compare.parts import wrong_part
-from logscope.compare.record import Fault, Record, Unreadable, listed
-from logscope.compare.report import TensorResult, result_of
-from logscope.compare.values import Values
+from logscope.outputs.causes import find_cause
+from logscope.outputs.dumps import Dump, in_shape, last_node
+from logscope.outputs.files import open_arrays
+from logscope.outputs.folders import flattened
+from logscope.outputs.measures import measure
+from logscope.outputs.parts import wrong_part
+from logscope.outputs.record import Fault, Record, Unreadable, listed
+from logscope.outputs.report import TensorResult, result_of
+from logscope.outputs.values import Values
 
 _NOT_DIVERGENCE = ("layout", "tiny")  # an op may keep its own layout
 _ROWS_BEFORE = 3

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from logscope.compare.files import Saved
-from logscope.compare.folders import flattened, output_name
-from logscope.compare.judging import Outcome, closest_agreement, judge
-from logscope.compare.measures import MOST_RELATIVE_ERROR
-from logscope.compare.readings import Expected, plain_values
-from logscope.compare.record import Fault
+from logscope.outputs.files import Saved
+from logscope.outputs.folders import flattened, output_name
+from logscope.outputs.judging import Outcome, closest_agreement, judge
+from logscope.outputs.measures import MOST_RELATIVE_ERROR
+from logscope.outputs.readings import Expected, plain_values
+from logscope.outputs.record import Fault
 
 _UNEXPLAINED = ("values", "integers", "size", "ambiguous", "nan", "zeros")
 _MOST_PAIRS = 32 * 32

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from logscope.compare.record import Fault
 from logscope.onnx.graph import Node, Scope
+from logscope.outputs.record import Fault
 
 # Given a bound or a filler that became float16's largest, these give the same result.
 _INDIFFERENT = {

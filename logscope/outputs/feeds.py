@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logscope.compare.files import Saved, open_arrays, stem_of
-from logscope.compare.folders import array_files
-from logscope.compare.record import Record, Unreadable, listed
-from logscope.compare.values import Array
 from logscope.errors import UsageError
+from logscope.outputs.files import Saved, open_arrays, stem_of
+from logscope.outputs.folders import array_files
+from logscope.outputs.record import Record, Unreadable, listed
+from logscope.outputs.values import Array
 from logscope.tensors.shapes import Shape, Tensor
 
 _SHAPE_ENTRY = re.compile(r"\s*(.+):((?:\s*\d{1,12}\s*,)*\s*\d{1,12})\s*")

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.cells import cell_len
 
-from logscope.compare.measures import ADVISORY_LIMITS, Measures, kl_divergence
-from logscope.compare.record import Fault, Record, listed
-from logscope.compare.values import Values
 from logscope.findings import Finding, Location, Report, Status
 from logscope.knowledge.checks import check_finding, checks
 from logscope.messages import Language, say
+from logscope.outputs.measures import ADVISORY_LIMITS, Measures, kl_divergence
+from logscope.outputs.record import Fault, Record, listed
+from logscope.outputs.values import Values
 
 if TYPE_CHECKING:
     import pandas

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from logscope.compare.files import SUFFIXES, opening, suffix_of
-from logscope.compare.record import Record, Unreadable, listed
+from logscope.outputs.files import SUFFIXES, opening, suffix_of
+from logscope.outputs.record import Record, Unreadable, listed
 
 # ais_bench's and the dump's names sort by time. msame does not pad its numbers, so its do not.
 _SORTABLE_TIME = re.compile(r"\d{4}_\d\d_\d\d-\d\d_\d\d_\d\d|\d{14}|\d{8}_\d{6}")

@@ -4,15 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from logscope.compare.dumps import Dump, last_node
-from logscope.compare.feeds import Feed
-from logscope.compare.folders import flattened
-from logscope.compare.layers import Layer, account_for, add_divergence, compare_layer
-from logscope.compare.measures import MOST_RELATIVE_ERROR
-from logscope.compare.record import Fault, Record, listed
-from logscope.compare.reference import Reference
-from logscope.compare.values import held
 from logscope.onnx.graph import Node, Scope
+from logscope.outputs.dumps import Dump, last_node
+from logscope.outputs.feeds import Feed
+from logscope.outputs.folders import flattened
+from logscope.outputs.layers import Layer, account_for, add_divergence, compare_layer
+from logscope.outputs.measures import MOST_RELATIVE_ERROR
+from logscope.outputs.record import Fault, Record, listed
+from logscope.outputs.reference import Reference
+from logscope.outputs.values import held
 
 _BYTES_AT_ONCE = 128 << 20  # of dumps; their references are held in memory together
 _LONGEST_FUSION = 4

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logscope.compare.files import opening
-from logscope.compare.record import Unreadable
-from logscope.compare.values import Values
+from logscope.outputs.files import opening
+from logscope.outputs.record import Unreadable
+from logscope.outputs.values import Values
 
 # type.name.task[.stream].time[.more].output.index[.shape].npy
 _NPU_DUMP = re.compile(

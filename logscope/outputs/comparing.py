@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logscope.compare.dumps import dumps_among
-from logscope.compare.feeds import Files, read_feed, sample_files, with_shapes
-from logscope.compare.files import stem_of, suffix_of
-from logscope.compare.folders import array_files
-from logscope.compare.layers import compare_saved_layers
-from logscope.compare.outputs import Actual, Sample, compare_outputs
-from logscope.compare.readings import DTYPES, Expected
-from logscope.compare.record import Record, Unreadable
-from logscope.compare.report import Comparison, TensorResult, report_on
-from logscope.compare.saved import saved_samples
 from logscope.errors import UsageError
 from logscope.messages import Language
+from logscope.outputs.dumps import dumps_among
+from logscope.outputs.feeds import Files, read_feed, sample_files, with_shapes
+from logscope.outputs.files import stem_of, suffix_of
+from logscope.outputs.folders import array_files
+from logscope.outputs.layers import compare_saved_layers
+from logscope.outputs.outputs import Actual, Sample, compare_outputs
+from logscope.outputs.readings import DTYPES, Expected
+from logscope.outputs.record import Record, Unreadable
+from logscope.outputs.report import Comparison, TensorResult, report_on
+from logscope.outputs.saved import saved_samples
 from logscope.tensors.dtypes import numpy_name
 
 _NOT_FINITE = ("nan", "clamped")
@@ -86,9 +86,9 @@ def _against_model(
 ) -> list[TensorResult]:
     if not (find_spec("onnx") and find_spec("onnxruntime")):
         raise UsageError(record.say("no-runtime", python=sys.executable))
-    from logscope.compare.overflow import overflow_fault
-    from logscope.compare.reference import Reference
-    from logscope.compare.tracing import compare_layers
+    from logscope.outputs.overflow import overflow_fault
+    from logscope.outputs.reference import Reference
+    from logscope.outputs.tracing import compare_layers
 
     reference = Reference(path, record)
     inputs = with_shapes(reference.inputs, options.input_shape, record)

@@ -13,8 +13,8 @@ from typing import IO, Literal, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from logscope.compare.record import Unreadable
-from logscope.compare.values import Values, mapped, spooled
+from logscope.outputs.record import Unreadable
+from logscope.outputs.values import Values, mapped, spooled
 
 Kind = Literal["npy", "txt", "raw"]
 SUFFIXES = (".npy", ".npz", ".txt", ".bin", ".raw")
