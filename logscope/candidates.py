@@ -117,7 +117,9 @@ class Candidate:
             return guess if guess in _NOTICED_BY_OPS else rule.category
         if self.root.rule and self.root.rule.category:
             return self.root.rule.category
-        if entry and entry.category and self.code_names_cause:
+        # A bare return code is all that such a line says.
+        is_all = self.coded is self.root and self.root.code.isdigit() and not self.root.gives_reason
+        if entry and entry.category and (self.code_names_cause or is_all):
             return entry.category
         event, guess = self.root.event, "unknown"
         # A compiler's message and a check's name are in the user's own words.

@@ -17,7 +17,9 @@ Entry = tuple[Table, bool, bytes]
 Parsed = TypeVar("Parsed")
 
 _CACHE_NAME = "parsed.bin"
+_LAYOUT = 2  # raise it when what is cached changes
 _FORMAT = 4  # of marshal, which every supported Python reads
+_MARKS = ("start", "success", "failure")
 _HEAD_FIELDS = ("id", "code", "role", "triggers", "levels", "node")
 
 
@@ -42,8 +44,8 @@ def unpack(packed: bytes) -> Table:
 
 
 def _head(table: Table) -> Table:
-    """Levels cost a search of every record, so they count only if a sample is one."""
-    in_records = any("):20" in sample for sample in table.get("samples", ()))
+    """Levels cost a search of every record, so they count only where a rule can meet one."""
+    in_records = table.get("role") in _MARKS or any("):20" in s for s in table.get("samples", ()))
     return {k: table[k] for k in _HEAD_FIELDS if k in table and (k != "levels" or in_records)}
 
 
@@ -55,6 +57,7 @@ def _cached(folder: Path, arrange: Callable[[dict[str, Table]], Parsed]) -> Pars
     names = sorted(name for name in os.listdir(folder) if name.endswith(".toml"))
     sources = {name.removesuffix(".toml"): (folder / name).read_bytes() for name in names}
     checksums = {name: crc32(source) for name, source in sources.items()}
+    checksums[""] = _LAYOUT
     parsed: Parsed
     with suppress(OSError, ValueError, EOFError, TypeError):
         cached_checksums, parsed = marshal.loads((folder / _CACHE_NAME).read_bytes())

@@ -163,3 +163,22 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, capsys):
             cli.main()
         assert b"reading" in os.read(ours, 4096)
     os.close(ours)
+
+
+def test_a_log_alone_means_explain_and_lang_may_come_first():
+    log = FIXTURES / "loader.log"
+    usual = run("explain", log, "--lang", "zh").stdout
+    assert "错误" in usual
+    for words in (("--lang", "zh", "explain", log), ("--lang=zh", log), (log, "--lang", "zh")):
+        assert run(*words).stdout == usual
+    assert "explain" in run("explian").stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("ex", "explain"), ("explain --base", "--baseline"), ("explain --format ma", "markdown")],
+)
+def test_bash_completion(typed, offered):
+    script = f"{run('completion').stdout}\nCOMP_WORDS=(logscope {typed}); COMP_CWORD={len(typed.split())}"
+    asked = ["bash", "-c", f'{script}; _logscope; echo "${{COMPREPLY[@]}}"']
+    assert subprocess.check_output(asked, text=True).split() == [offered]

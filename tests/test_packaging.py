@@ -21,7 +21,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         [sys.executable, "-c", script, FIXTURES / "loader.log"], cwd=tmp_path / "site", text=True
     )
     assert done.split() == [str(tmp_path / "site/logscope/patterns"), "library-not-found"]
-    assert sum(name.endswith("parsed.bin") for name in zipfile.ZipFile(wheel).namelist()) == 4
+    assert sum(name.endswith("parsed.bin") for name in zipfile.ZipFile(wheel).namelist()) == 5
 
 
 def test_the_python_example_in_the_docs(monkeypatch, capsys):

@@ -41,18 +41,19 @@ class EveryLine:
     more = ()
     undecoded = None
 
-    def __init__(self, scanner, watch, chunks, only_records):
-        data = b"".join(chunks)
-        self.lines = data.decode(errors="replace").split("\n")
-        marks = Watched(watch.triggers).marks_in(b"\n" + data)
-        watch.add(0, Block(b"\n" + data, len(self.lines), [], False, marks))
-        watch.end_file()
+    def __init__(self, scanner, watch, only_records):
+        self.watch = watch
 
     def edges(self):
         return "", ""
 
-    def __iter__(self):
-        return (Line(number, text) for number, text in enumerate(self.lines, 1))
+    def of(self, chunks):
+        data = b"".join(chunks)
+        lines = data.decode(errors="replace").split("\n")
+        marks = Watched(self.watch.triggers).marks_in(b"\n" + data)
+        self.watch.add(0, Block(b"\n" + data, len(lines), [], False, marks))
+        self.watch.end_file()
+        return (Line(number, text) for number, text in enumerate(lines, 1))
 
 
 @contextmanager

@@ -113,6 +113,13 @@ class Cascades:
         if cascade := self._find(event, scope):
             if event.continues:
                 cascade.last = event
+                latest = next(reversed(cascade.lines.values()), None)
+                if (
+                    latest
+                    and event.kind == "record"
+                    and not (latest.event.message or latest.details)
+                ):
+                    latest.details.append(event)  # its message begins on the next line
             elif cascade.lines:
                 next(reversed(cascade.lines.values())).details.append(event)
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from logscope.candidates import Candidate, Features
 from logscope.knowledge import Match, Rule
 from logscope.knowledge.matches import agree
+from logscope.parse.times import seconds
 from logscope.structure import Scope
 
 PRIORS = {
@@ -16,7 +17,7 @@ PRIORS = {
     "return-code": 1, "reason": 2, "exception": 1, "uncaught": 1, "report": 1, "compiler-error": 1,
     "passes-on": -2, "after-effect": -1, "traceback-start": -2, "unconfirmed": -2,
     "only-waited": -2, "assertion": -1, "verdict": -1,
-    "vague-code": -1, "vendor-origin": 1, "vendor-passes-on": -1,
+    "vendor-origin": 1, "vendor-passes-on": -1,
     # Of its place in its cascade
     "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
     "wraps-report": -2, "repeats-failure": -1, "after-symptom": -2, "later-compiler-error": -3,
@@ -24,7 +25,8 @@ PRIORS = {
     "in-failed-scope": 4, "ended-process": 1, "work-followed": -2, "process-went-on": -2,
     "script-went-on": -1, "missing-output": -7, "device-log": -6,
 }  # fmt: skip
-_MOST_LOOKED_UP = 40
+_MOST_LOOKED_UP, _MOST_TIMED = 40, 200
+_FELT_SECONDS = 1
 _REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
 
@@ -36,7 +38,9 @@ def line_features(lines: list[Match]) -> list[Features]:
             causes[match.rule].append(match)
     reports = [match.event.line for match in lines if match.event.kind == "report"][:_REPORT_LINES]
     has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
+    sure_code = any(match.code_names_cause and match.code.isdigit() for match in lines)
     categories: set[str] = set()
+    codes: set[str] = set()
     said = cann_said = reasoned = symptom_above = compiled = False
     features: list[Features] = []
     for match in lines:
@@ -49,6 +53,8 @@ def line_features(lines: list[Match]) -> list[Features]:
         unknown = not (rule or has_firm_cause) and len(features) < _MOST_LOOKED_UP
         statement = match.statement if unknown and telling else None
         vendor = statement.role if statement else ""
+        if reports and event.line == reports[0]:
+            cann_said = False  # a report starts again from the inside
         compiler = event.kind == "diagnostic"
         present = {
             "known-cause": cause and not weak,
@@ -62,11 +68,6 @@ def line_features(lines: list[Match]) -> list[Features]:
             "uncaught": event.uncaught and reason,
             "report": event.kind == "report" and reason,
             "compiler-error": compiler,
-            "vague-code": event.kind == "report"
-            and not (rule or reason)
-            and "[" not in event.message
-            and match.entry
-            and match.entry.role == "wrapper",
             "passes-on": match.passes_on,
             "after-effect": match.role == "after-effect" and not match.has_text,
             "traceback-start": event.opens,
@@ -79,10 +80,16 @@ def line_features(lines: list[Match]) -> list[Features]:
             "first-in-cascade": telling and not said,
             "first-reason": reason and not reasoned,
             "deeper-cause": (weak and (said or has_firm_cause))
-            or (rule and is_explained(match, causes)),
+            or (rule and is_explained(match, causes))
+            or (
+                sure_code
+                and match.entry
+                and not (match.has_text or reason or match.code_names_cause)
+            ),
             "restates": cause and rule and rule.category in categories,
-            "repeats-failure": cann_said and not (reason or match.has_text),
-            "wraps-report": not match.has_text
+            "repeats-failure": cann_said
+            and not (reason or match.has_text or (match.entry and codes - {match.code})),
+            "wraps-report": not (match.has_text or (reason and _is_own_exception(match)))
             and not event.from_cann
             and any(0 < n - event.line <= _REPORT_LINES for n in reports),
             "after-symptom": symptom_above and not cause,
@@ -95,12 +102,19 @@ def line_features(lines: list[Match]) -> list[Features]:
             reasoned or reason,
             compiled or compiler,
         )
+        codes |= {match.code} if match.entry and event.kind == "record" else set()
         cann_said |= telling and event.from_cann
         if rule and cause and not (weak or present["deeper-cause"]):
             categories.add(rule.category)
         # CANN logs from the inside out, but lifts a report's head above the entries before it.
         symptom_above |= is_symptom and event.from_cann and match.code[:1] != "E"
     return features
+
+
+def _is_own_exception(match: Match) -> bool:
+    """Frameworks pass CANN's failures on as RuntimeError or Exception."""
+    event = match.event
+    return event.kind == "exception" and not event.message.startswith(("RuntimeE", "Exception"))
 
 
 def is_explained(match: Match, by_rule: dict[Rule, list[Match]]) -> bool:
@@ -128,6 +142,13 @@ def _has_ended(scope: Scope, later: Scope) -> bool:
     return bool(command and command.followed and not (command.outcome or later.is_within(command)))
 
 
+def _is_felt(candidate: Candidate, host_times: list[float]) -> bool:
+    """Whether a device's line is a known cause, and a host process failed right after it."""
+    at = seconds(candidate.root.event.time)
+    firm = candidate.is_known_cause and not candidate.follows_anything
+    return bool(at and firm) and any(0 <= later - at <= _FELT_SECONDS for later in host_times)
+
+
 def add_run_features(candidates: list[Candidate]) -> None:
     """The candidates are those that no verdict excuses, in the order in which they happened."""
     failed = {one for c in candidates for one in c.scope.chain() if one.outcome == "failed"}
@@ -143,6 +164,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
             last_failure[event.file] = candidate
         if candidate.fatal and not candidate.is_echo:
             last_fatal[event.stream, candidate.scope] = event.line
+    host_times = [seconds(c.root.event.time) for c in candidates[:_MOST_TIMED] if not c.from_device]
     standing: set[str] = set()  # files with an error so far that no work followed
     fatal_ends: dict[str, int] = {}  # by file, where the first fatal cascade ends
     for candidate in candidates:
@@ -167,7 +189,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
                 (candidate.follows_anything and event.file in standing)
                 or is_explained(candidate.root, causes)
             ),
-            "device-log": candidate.from_device,
+            "device-log": candidate.from_device and not _is_felt(candidate, host_times),
         }
         kept = [name for name in candidate.context if name not in present]
         candidate.context = (*kept, *(name for name, value in present.items() if value))

@@ -163,7 +163,7 @@ def _set_aside_device_logs(candidates: list[Candidate]) -> None:
     strays = [
         one
         for one in errors
-        if one.from_device and not (one.is_known_cause and one.category == "hardware")
+        if "device-log" in one.context and not (one.is_known_cause and one.category == "hardware")
     ]
     if strays and not all(candidate.from_device for candidate in errors):
         first, *others = strays

@@ -21,7 +21,7 @@ def loosened(pattern: str) -> str:
 
     def part(found: re.Match[str]) -> str:
         at_end = found.end() == len(pattern) or pattern[found.end()] == "$"
-        return f"[{_MARKS}]{{{int(not at_end)},4}}" if found[1] else found[0]
+        return f"[{_MARKS}]{{{int(not at_end)},4}}+" if found[1] else found[0]
 
     return "(?i)" + re.sub(_PART, part, pattern)
 

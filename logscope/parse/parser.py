@@ -146,6 +146,9 @@ class Parser:
         start = min(prefix.length, at if (at := line.text.find("[PID:")) >= 0 else prefix.length)
         rest = line.text[start:]
         message = prefixes.without_suffix(rest).strip()
+        if message == "E" and self._last_pytest_line == line.line - 1:  # an empty line of a message
+            self._last_pytest_line = line.line
+            return
         raised = prefix.from_pytest and self._last_pytest_line < line.line - 1
         self._last_pytest_line = line.line if prefix.from_pytest else self._last_pytest_line
         quoting = (

@@ -11,7 +11,7 @@ _FRAME = re.compile(r'File "([^"]+)", line (\d+)')
 _OUTERMOST = ("in <module>", "in _run_module_as_main", "in _bootstrap", "in _wrap")
 _EXCEPTION = re.compile(
     r"(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Exception(?=: \S)"
-    r"|\w+\.error|KeyboardInterrupt|[a-z]\w+\.[a-z]\w+\.[A-Z][a-z]\w+(?=: \S))(?::|$)"
+    r"|\w+\.[a-z]*error|KeyboardInterrupt|[a-z]\w+\.[a-z]\w+\.[A-Z][a-z]\w+(?=: \S))(?::|$)"
 )
 # The logging module ends its own call stack with `Message:` and `Arguments:`.
 _ANY_CLASS = re.compile(r"(?!Message:|Arguments:)(?:\w+\.)*[A-Z][A-Z]?[a-z]\w*(?::|$)")

@@ -50,9 +50,9 @@ def _left_behind(lines: Lines) -> list[int]:
         # A count comes first, since hosts' clocks can differ.
         measure, least = (_count, 0) if _count(steady[0][0]) else (_time, _BEHIND_SECONDS)
         stride = min(measure(said[0]) - measure(said[1]) for said in steady)
-        reached = {rank: measure(said[0]) for rank, said in alike.items()}
+        reached = {rank: max(map(measure, lines[rank])) for rank in alike}
         if measure is _count and len({_epoch(said[0]) for said in alike.values()}) > 1:
-            reached, stride = {rank: _epoch(said[0]) for rank, said in alike.items()}, 1
+            reached, stride = {rank: max(map(_epoch, lines[rank])) for rank in alike}, 1
         if stride > 0 and (ranks := _stopped(reached, lines, max(least, _BEHIND * stride))):
             return ranks
     return []

@@ -86,9 +86,11 @@ class ViewApp(App[Exception]):
         self.animation_level = "none"  # each frame costs a round of bytes over ssh
         bindings = self.screen._bindings  # the screen's, so that a page over it has none of them
         for keys, action in _KEYS.items():
-            bindings.bind(keys, f"app.{action}", show=False)
+            # A prompt must have the focus before the next key is read, however fast it comes.
+            bindings.bind(keys, f"app.{action}", show=False, priority=action.startswith("ask"))
         for key, action in _IN_FOOTER.items():
-            bindings.bind(key, f"app.{action}", self._say(f"key-{key}"))
+            label = self._say(f"key-{key}")
+            bindings.bind(key, f"app.{action}", label, priority=action.startswith("ask"))
         self._list()
         self.call_after_refresh(self._open)
 
@@ -216,7 +218,7 @@ class ViewApp(App[Exception]):
         offered = line and {"rank": line.rank, "module": line.module}.get(what)
         self._answer.value = "" if offered is None else str(offered)
         self._answer.placeholder, self._answer.display = self._say(f"ask-{what}"), True
-        self._answer.focus()
+        self.screen.set_focus(self._answer)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         typed, digits = submitted.value.strip(), re.findall(r"\d{1,9}", submitted.value)

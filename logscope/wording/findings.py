@@ -32,6 +32,8 @@ def to_finding(candidate: Candidate, language: Language) -> Finding:
     words = words_for(candidate, facts, language)
     printed_by = _printed_by(root) if candidate.severity == "error" else None
     shown = [root, *candidate.support, *([candidate.doubt] if candidate.doubt else [])]
+    if candidate.coded and candidate.coded not in shown and words.id == candidate.coded.code:
+        shown.append(candidate.coded)
     marked = _worth_marking(candidate)
     codes = (match.code or match.event.code for match in (*shown, *candidate.consequences))
     return Finding(

@@ -60,7 +60,7 @@ def _shortener(report: Report) -> Callable[[str], str]:
     folders = [re.findall("[^/!]*[/!]", entry.file) for entry in report.inputs]
     shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
     folder = "".join(names[0] for names in shared)
-    return lambda path: path.removeprefix(folder)
+    return lambda path: path.removeprefix(folder) if len(report.inputs) > 1 else path
 
 
 def _as_text(value: object) -> object:

@@ -1,0 +1,86 @@
+"""`explain --baseline`, `-C` and `events --merge`. The logs are reconstructed."""
+
+import io
+import json
+
+import pytest
+from joblogs import Job
+from support import errors, explain, fixture, record, run
+
+import logscope
+
+NOISE = "Frob cache is not registered, handle={}"
+
+
+def against(good, log):
+    return explain(log, baseline=io.BytesIO(good.encode()))
+
+
+def test_what_the_good_run_printed_is_set_aside_whatever_its_numbers():
+    good = record(NOISE.format("0x1f00"), pid=7)
+    noise = record(NOISE.format("0x77a8"), pid=91, time="2026-02-01-09:00:00")
+    report = against(good, noise)
+    assert (explain(noise).status, report.status) == ("failed", "ok")
+    assert "good run" in report.findings[0].notes[0]
+    assert errors(against(good, noise + record("Weight w1 must be 2D"))) == [("unrecognised", 2)]
+
+
+def test_another_error_code_is_another_error():
+    good, bad = (record(f"Frob failed, ret={code}") for code in (507899, 507054))
+    assert against(good, bad).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        fixture("atc-no-parser.log"),
+        "=== test session starts ===\nt.py::a FAILED\n=== 1 failed in 0.1s ===\n",
+        'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nKeyError: 1\n',
+    ],
+    ids=["atc", "pytest", "exception"],
+)
+def test_a_failed_verdict_is_never_cleared(log):
+    assert against(log, log).status == "failed"
+
+
+def test_changed_versions_settings_and_new_warnings_are_listed():
+    log = "torch_npu=={}\nCANN version: {}\nargs: batch_size={}, lr=0.1, port={}, api_key={}\nstep 1 loss={}\n"
+    good = log.format("2.1.0", "8.0.RC3", 8, 4001, "sk1Ab93kfQ77zz", 0.5) + "WARNING: slow disk 3\n"
+    bad = log.format("2.5.1", "8.0.RC3", 64, 4002, "sk9Zy11mmR02xx", 0.7) + "WARNING: slow disk 8\n"
+    report = against(good, bad + "export TASK_QUEUE_ENABLE=2\nWARNING: tuning bank is stale\n")
+    changed, new = report.findings
+    assert changed.figure == [
+        "torch_npu: 2.1.0 -> 2.5.1",
+        "batch_size: 8 -> 64",
+        f"api_key: {'*' * 14} -> {'*' * 14}",
+        "TASK_QUEUE_ENABLE: not shown -> 2",
+    ]
+    assert [line.line for line in new.evidence] == [7]
+
+
+def test_a_baseline_is_an_input(tmp_path):
+    (good := tmp_path / "good.log").write_text("all well\n")
+    missing = run("explain", "--baseline", tmp_path / "none.log", stdin="Killed\n")
+    assert (missing.returncode, "none.log" in missing.stderr) == (2, True)
+    assert run("explain", "--baseline", good, "-o", good, stdin="Killed\n").returncode == 2
+    assert good.read_text() == "all well\n"
+
+
+def test_context_from_a_pipe_in_text_and_json():
+    log = "one\ntwo\npassword=hunter2hunter2\nKilled\nfive\n"
+    text = run("explain", "-C", "1", stdin=log).stdout
+    assert " 3 - password=**************\n 4 | Killed\n 5 - five\n" in text
+    [finding] = json.loads(run("explain", "-C2", "--format", "json", stdin=log).stdout)["findings"]
+    assert [line["line"] for line in finding["context"]] == [2, 3, 5]
+
+
+def test_events_merge_on_the_common_clock_and_have_ranks(tmp_path):
+    job = Job(tmp_path, skews={1: -900})
+    for rank, after in ((0, 20), (3, 30), (1, 40), (2, 10)):
+        job.error(rank, "Frob failed", after=after)
+    assert list(logscope.events(tmp_path)["rank"]) == [0, 1, 2, 3]
+    assert list(logscope.events(tmp_path, merge=True)["rank"]) == [2, 0, 3, 1]
+    rows = run("events", tmp_path, "--merge").stdout.splitlines()
+    assert [row.split()[5] for row in rows] == ["r2", "r0", "r3", "r1"]
+    piped = run("events", "--format", "jsonl", stdin="[rank5]: ValueError: no\n").stdout
+    assert json.loads(piped)["rank"] == 5
