@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def prefer_own_packages() -> None:
@@ -21,7 +22,16 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(20_000)  # events are many, and few of them are in cycles
     gc.enable()
-    cli.main()
+    try:
+        cli.main()
+    except SystemExit as leaving:
+        # Taking every object apart would be a tenth of a short run too.
+        if isinstance(leaving.code, int):
+            with suppress(OSError, ValueError):
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(leaving.code)
+        raise
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from logscope.knowledge.classifier import BUCKETS, UNIT, buckets_of, component_o
 from logscope.knowledge.formats import fixed_parts
 from logscope.parse import parse_alone
 from logscope.places import PATTERNS
-from logscope.toml_cache import entries_in, unpack
+from logscope.toml_cache import rules_in, unpack
 from training.corpus import CORPUS, Case
 from training.statements import read_statements
 
@@ -44,7 +44,7 @@ def known_examples() -> list[Example]:
 
 
 def _from_rules() -> Iterator[Example]:
-    for rule in (unpack(packed) for _, _, packed in entries_in(PATTERNS)):
+    for rule in map(unpack, rules_in(PATTERNS)[0].values()):
         category = rule.get("category") or ("unknown" if rule["role"] == "wrapper" else "")
         for sample in rule["samples"] if category else ():
             for event in parse_alone("-", 1, sample):

@@ -10,7 +10,7 @@ from logscope import api
 from logscope.judge import scoring
 from logscope.knowledge import Library, classifier
 from logscope.places import PATTERNS
-from logscope.toml_cache import entries_in
+from logscope.toml_cache import rules_in, unpack
 from training.categories import examples_in, fit_table, known_examples
 from training.corpus import FOLDS, Answer, Case, answer
 from training.weights import START, calibrate, choice_in, fit_weights
@@ -43,7 +43,8 @@ def using(models: Models) -> Iterator[None]:
 def without_rules() -> Iterator[None]:
     """Silence each rule that names a cause or a symptom, to show what the rest can do alone."""
     named = ("cause", "wrapper")
-    ids = {h["id"] for h, worded, _ in entries_in(PATTERNS) if worded and h["role"] in named}
+    rules = map(unpack, rules_in(PATTERNS)[0].values())
+    ids = {rule["id"] for rule in rules if "en" in rule and rule["role"] in named}
     library = Library(silenced=ids)
     with mock.patch.object(api, "builtin_library", lambda: library):
         yield

@@ -14,7 +14,7 @@ from logscope.parse.times import SAME_BURST_SECONDS, seconds
 from logscope.structure import Scope
 
 _LONGEST_GAP_LINES = 40
-MOST_LINES = 1000
+MOST_LINES, _MOST_WITH_CAUSES = 300, 2000
 _WHOLE_SECONDS = len("2026-01-05-10:00:00")
 # What follows a cascade can still excuse it, so the latest ones are kept whole.
 _MOST_UNSETTLED, _MOST_UNSETTLED_LINES = 4096, 20_000
@@ -59,7 +59,7 @@ class Cascade:
         self.is_grave |= match.role == "cause" or event.kind == "exception"
         if known := self.lines.get(key := (likeness(match), event.level)):
             known.count += match.count
-        elif len(self.lines) < MOST_LINES * (2 if match.role == "cause" else 1):
+        elif len(self.lines) < (_MOST_WITH_CAUSES if match.role == "cause" else MOST_LINES):
             self.lines[key] = match
         return key in self.lines
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from logscope.knowledge.formats import SHORTEST_DISTINCT, FormatMatch, match_format
 from logscope.literals import Literals
 from logscope.places import CODES
-from logscope.toml_cache import entries_in, unpack
+from logscope.toml_cache import codes_in, unpack
 
 _WORD = re.compile(r"[a-z]{4,}")
 TRIGGERS_FILE = CODES / "triggers.txt"
@@ -52,10 +52,7 @@ class Catalogue:
 
     @cached_property
     def _by_code(self) -> dict[str, list[bytes]]:
-        by_code: dict[str, list[bytes]] = {}
-        for head, _, packed in entries_in(CODES):
-            by_code.setdefault(head["code"], []).append(packed)
-        return by_code
+        return codes_in(CODES)
 
     def _meanings(self, code: str) -> list[Code]:
         """The current meaning first."""

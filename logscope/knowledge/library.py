@@ -9,7 +9,7 @@ from logscope.knowledge.rules import Rule
 from logscope.literals import Literals
 from logscope.places import PATTERNS
 from logscope.structure import ScopeType, builtin_entries
-from logscope.toml_cache import entries_in, unpack
+from logscope.toml_cache import index_rules, rules_in, unpack
 
 
 class Library:
@@ -22,39 +22,24 @@ class Library:
         scopes = (e for e in builtin_entries() if not any(n in silenced for n in _names_of(e)))
         self.scope_types = (*own_scopes, *map(ScopeType, scopes))
         self.notices: list[str] = []  # about a user's rules
-        self.scan_triggers: list[str] = []
-        self.record_triggers: list[str] = []
-        self._rules: dict[str, Rule | bytes] = {}  # by id; packed until it is needed
-        self._by_trigger: dict[str, list[str]] = {}
-        for head, worded, packed in entries_in(PATTERNS):
-            if (name := head["id"]) not in silenced:
-                self._rules[name] = packed
-                levels = head.get("levels", ())
-                self._index(name, head["triggers"], head["role"], levels, worded, "node" in head)
-        for rule in own:
-            self._rules[rule.id] = rule
-            self._index(rule.id, rule.triggers, rule.role, rule.levels, bool(rule.text), rule.node)
-        self._triggers = Literals(self._by_trigger)
+        packed, self._by_trigger, self.scan_triggers, self.record_triggers = rules_in(PATTERNS)
+        self._rules: dict[str, Rule | bytes] = dict(packed)  # by id; packed until it is needed
+        for name in self._rules.keys() & silenced:
+            del self._rules[name]
+        if own := list(own):
+            self._add(own)
+        self.triggers = self._by_trigger.keys()
+        self._triggers = Literals(self.triggers)
         self._loose_triggers = LooseTriggers(self._by_trigger.items())
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
-    def _index(
-        self,
-        name: str,
-        triggers: list[str],
-        role: str,
-        levels: Collection[str],
-        worded: bool,
-        node: bool,
-    ) -> None:
-        for trigger in triggers:
-            self._by_trigger.setdefault(trigger, []).append(name)
-        # A detail, or a rule that only silences a line, matters only beside another hit. A node's
-        # detail stands above its lines.
-        if (role != "detail" or node) and (role != "harmless" or worded):
-            self.scan_triggers += triggers
-            if "warning" in levels or "info" in levels:
-                self.record_triggers += triggers
+    def _add(self, rules: list[Rule]) -> None:
+        _, by_trigger, in_consoles, in_records = index_rules([one.entry for one in rules], own=True)
+        self._rules |= {rule.id: rule for rule in rules}
+        self.scan_triggers += in_consoles
+        self.record_triggers += in_records
+        for trigger, names in by_trigger.items():
+            self._by_trigger.setdefault(trigger, []).extend(names)
 
     def _triggered_by(self, message: str) -> list[Rule]:
         names = {name for one in self._triggers.found_in(message) for name in self._by_trigger[one]}

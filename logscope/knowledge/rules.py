@@ -42,6 +42,7 @@ class Text(NamedTuple):
 
 class Rule:
     def __init__(self, entry: dict[str, Any], own: bool = False) -> None:
+        self.entry = entry
         self.own = own  # a user's, which wins over ours
         self.too_slow = False
         self._yields: dict[Rule, bool] = {}

@@ -8,7 +8,7 @@ from typing import Any
 from logscope.messages import Language
 from logscope.parse import Event
 from logscope.places import TOOLS
-from logscope.toml_cache import entries_in, unpack
+from logscope.toml_cache import tables_in
 
 _SENTENCE = r"(?:`[^`]*`|[^.。]|\.(?! ))+[.。]? ?"
 _STACK = (
@@ -20,7 +20,7 @@ _ANY_PROGRAM = "cann"  # its lines do not show which program called it
 
 @cache
 def _tools() -> list[dict[str, Any]]:
-    return [unpack(packed) for _, _, packed in entries_in(TOOLS)]
+    return tables_in(TOOLS)
 
 
 def is_on_stack(event: Event) -> bool:

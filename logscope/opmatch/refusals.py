@@ -17,6 +17,7 @@ _BOUNDARY = re.compile(
 )
 _HINT = re.compile(r"Match op \w+ failed|type mismatch, |needs to check value|hashMap_ is empty")
 _HIT = re.compile(r"model (?:with const memory )?success\w*\. opType = [^,]*, opModel = (.*\S)")
+_CALL_START = "start to execute aclop"
 _MOST_HINTS = 64
 _LINES_SAMPLED, _LINES_OF_A_CALL = 200, 24
 
@@ -66,8 +67,7 @@ def read_refusal(place: Place, verdict: Entry) -> Refusal | None:
         if _CALL.search(text):
             call = read_passage(earlier_place, earlier)
             refusal.call = call if call and named in ("", call.op_type) else quoted
-            above = islice(own_lines_before(earlier_place, earlier), _LINES_OF_A_CALL)
-            refusal.in_whole_log = any("start to execute aclop" in one.text for _, one in above)
+            refusal.in_whole_log = _follows_its_start(earlier_place, earlier)
             break
         if _BOUNDARY.search(text):
             if FINAL.search(text) and earlier.level == "ERROR" and not verdict.level:
@@ -79,6 +79,13 @@ def read_refusal(place: Place, verdict: Entry) -> Refusal | None:
     if not (refusal.call or refusal.by_handle):
         refusal.call = _call_below(place, refusal)
     return refusal
+
+
+def _follows_its_start(place: Place, call: Entry) -> bool:
+    if not place.follows(_CALL_START):
+        return False
+    above = islice(own_lines_before(place, call), _LINES_OF_A_CALL)
+    return any(_CALL_START in one.text for _, one in above)
 
 
 def _call_below(place: Place, refusal: Refusal) -> Passage | None:

@@ -1,7 +1,10 @@
 """Rebuild what a process had loaded when it made a call, and rank those models against it."""
 
 import re
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import islice
 from math import inf
 
 from logscope.opmatch.compare import (
@@ -17,10 +20,12 @@ from logscope.opmatch.gather import Gathered, process_of
 from logscope.opmatch.maps import Maps, Model
 from logscope.opmatch.passages import Entry
 from logscope.opmatch.refusals import Refusal, is_compile
+from logscope.opmatch.shortlist import Shortlist
 from logscope.parse.descriptors import Op
 from logscope.parse.keys import Readings, common_reading, parse_key
 
 _INPUT_KEY = re.compile(r"inputDesc = (\S+\|)")
+_MANY_MODELS = 100
 _UNSEEN_COST = 0.9  # of a difference that only other models reach far enough to show
 
 Ranked = list[tuple[Model, list[Mismatch]]]
@@ -31,6 +36,7 @@ class Replay:
         self.gathered = gathered
         for maps in gathered.maps.values():
             maps.settle()
+        self.shortlist = cache(lambda maps, op_type: Shortlist(maps.models.get(op_type, [])))
 
     @cached_property
     def models(self) -> list[Model]:
@@ -46,27 +52,47 @@ class Replay:
             if None in (pid, process[1])
             or (pid == process[1] and (folder == process[0] or not (folder and process[0])))
         ]
-        return Lookup(refusal, maps)
+        return Lookup(self, refusal, maps)
 
 
 class Lookup:
     """One call, and the maps as they stood."""
 
-    def __init__(self, refusal: Refusal, maps: list[Maps]) -> None:
+    def __init__(self, replay: Replay, refusal: Refusal, maps: list[Maps]) -> None:
+        self._replay = replay
         self.refusal = refusal
         self._maps = maps
         self._entry = entry = refusal.entry
         starts = [start for one in maps for start in one.starts if start.precedes(entry)]
         self._start = max(starts, key=lambda start: (start.time, start.line), default=None)
 
-    def models(self, op_type: str) -> list[Model]:
-        found = (model for maps in self._maps for model in maps.models.get(op_type, []))
-        return [model for model in found if self._in_this_life(model.first)]
+    def count(self, op_type: str) -> int:
+        return sum(len(self._numbers(maps.models.get(op_type, []))) for maps in self._maps)
+
+    def _numbers(self, models: list[Model]) -> Sequence[int]:
+        """The places of those that the process had loaded. Many are no paste, so are in order."""
+        if len(models) <= _MANY_MODELS:
+            return [n for n, model in enumerate(models) if self._in_this_life(model.first)]
+        if None in (self._entry.pid, models[0].first.pid):
+            return range(len(models))
+        entry, start = self._entry, self._start
+        first = bisect_left(models, True, key=lambda one: not start or start.precedes(one.first))
+        return range(
+            first, bisect_left(models, True, key=lambda one: not one.first.precedes(entry))
+        )
+
+    def _models(self, shortlisted: bool) -> Iterator[Model]:
+        for maps in self._maps:
+            numbers = self._numbers(models := maps.models.get(self.refusal.op_type, []))
+            if shortlisted and isinstance(numbers, range):
+                shortlist = self._replay.shortlist(maps, self.refusal.op_type)
+                numbers = shortlist.closest(self.call, numbers) if self.call else numbers[-1:]
+            yield from map(models.__getitem__, numbers)
 
     @cached_property
     def op_types(self) -> list[str]:
         names = dict.fromkeys(name for maps in self._maps for name in maps.models)
-        return [name for name in names if self.models(name)]
+        return [name for name in names if self.count(name)]
 
     def is_evicted(self, model: Model) -> bool:
         return bool(model.evicted and model.evicted.precedes(self._entry))
@@ -115,7 +141,7 @@ class Lookup:
         if "MatchOpModel opName" in verdict or any(maps.hashed for maps in self._maps):
             return Release(hashed=True, compares_ranges=True, retries_const=True)
         by_hash, by_key = "hashMap_ is empty" in hints, "Match op " in hints
-        has_fuzz = any(m.op.fuzz is not None for m in self.models(self.refusal.op_type)[:1])
+        has_fuzz = any(m.op.fuzz is not None for m in islice(self._models(shortlisted=False), 1))
         retried = self._retried()
         return Release(
             hashed=False if by_hash or by_key else None,
@@ -143,12 +169,12 @@ class Lookup:
 
     @cached_property
     def ranked(self) -> Ranked:
-        return self.rank()
+        return self.rank(shortlisted=True)
 
-    def rank(self) -> Ranked:
+    def rank(self, shortlisted: bool = False) -> Ranked:
         """The models of the call's op type, closest first."""
         # Of equals, the newest is the likeliest to have been made for this call.
-        newest_first = reversed(self.models(self.refusal.op_type))
+        newest_first = reversed(list(self._models(shortlisted)))
         compared = [(model, self.compare(model)) for model in newest_first]
         # A model must not look close only because it is cut early.
         reach = max((_reach(model.op) for model, _ in compared), default=None)

@@ -64,7 +64,7 @@ def judge(lookup: Lookup, language: Language) -> Failure:
         location=Location(refusal.entry.file, refusal.entry.line),
         count=refusal.count,
         candidates=candidates,
-        models=len(lookup.ranked),
+        models=lookup.count(refusal.op_type),
         differences=verdict.differences,
         unseen=verdict.unseen,
         fixes=[],

@@ -48,6 +48,7 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
         exact,
         CODE_STARTS,
         [Streak(*type.streak) for type in library.scope_types if type.streak],
+        library.triggers,
     )
 
 
@@ -122,6 +123,7 @@ class Reading:
             self.last_lines.forget(name)
         self.overflow += walk.overflow
         if isinstance(lines, Lines):
+            self.overflow += lines.passed_over
             edges = lines.edges()
             failed = any(one.severity == "error" for one in candidates)
             if lines.undecoded and not failed:

@@ -70,6 +70,7 @@ class Walk:
                 self._keep(line, kept)
             else:
                 dull.add(wording)
+            lines.full = self._cascades.full_header
             changed = tracker.triggers is not triggers or self._stalls.triggers is not stalled
             if changed or len(dull) > _MOST_DULL_LINES:
                 triggers, stalled = tracker.triggers, self._stalls.triggers

@@ -19,7 +19,7 @@ def cleaned(data: bytes, only_records: bool = False) -> bytes:
         data = re.sub(_COLOUR, b"", data)
     if only_records:
         return data
-    if b"<" in data:
+    if b"<" in data and (stringzilla.contains(data, b"</") or stringzilla.contains(data, b"<br")):
         data = re.sub(_TAG, b"", re.sub(_LINE_BREAK, b"\r", data))
     if b"&" in data:
         data = re.sub(_ENTITY, _character, data)

@@ -34,9 +34,10 @@ class Lines:
         self._scanner, self._watch, self._only_records = scanner, watch, only_records
         self.horizon = 0
         self.more: tuple[str, ...] = ()
+        self.full = ""  # how the records begin, up to their second, for which it has no room
+        self.passed_over = 0
         self.count = self.size = 0  # lines and bytes so far
         self.undecoded: tuple[int, str] | None = None  # a line with a trigger, and its encoding
-        self._misread = scanner.misread
         self._head = self._tail = b""
 
     def of(self, chunks: Iterator[bytes]) -> Iterator[Line]:
@@ -49,7 +50,7 @@ class Lines:
             self._head = self._head or block.data[:_EDGE_BYTES]
             self._tail = self._tail[-_EDGE_BYTES:] + block.data[-_EDGE_BYTES:]
             self._watch.add(self.count, block)
-            yield from self._walk(block, self.count)
+            yield from (self._walk_varied if block.varied else self._walk)(block, self.count)
             self.count += block.lines
             self.size += len(block.data)
         self._watch.end_file()
@@ -89,8 +90,25 @@ class Lines:
                     self._check_encoding(line.number, data[start:end])
                 yield line
 
+    def _walk_varied(self, block: Block, before: int) -> Iterator[Line]:
+        """Each line, until the reader has no room for more of that process in that minute."""
+        data, number, end, tried = block.data, 0, 0, ""
+        while number < block.lines:
+            if self.full and self.full != tried:
+                left, tried = block.lines - number, self.full
+                if stringzilla.count(data, f"\n{tried[:-2]}".encode(), end) == left:
+                    hits = [hit for hit in block.hits if number < hit[0] < block.lines]
+                    yield from (Line(before + n, _decode(data[a:b])) for n, a, b, _ in hits)
+                    yield Line(before + block.lines, _decode(data.rpartition(b"\n")[2]))
+                    self.passed_over += left - len(hits) - 1
+                    return
+            number, start, end = number + 1, end + 1, line_end(data, end + 1)
+            yield Line(before + number, _decode(data[start:end]))
+
     def _check_encoding(self, number: int, line: bytes) -> None:
-        names = (name for trigger, name in self._misread.items() if encoded(trigger) in line)
+        names = (
+            name for trigger, name in self._scanner.misread.items() if encoded(trigger) in line
+        )
         self.undecoded = next(((number, name) for name in names), None)
 
 

@@ -15,8 +15,10 @@ Hit = tuple[int, int, int, int]  # line number within the block, start, end, lin
 
 _ERROR = b"\n[ERROR] "
 _HEX_NUMBER = rb"0x[0-9a-fA-F]+"
+_DIGITS = b"0123456789"
+_SAMPLE_BYTES = 1 << 15
 _MODULE_AND_PID = rb"\n[^,\n]*"
-_RETURN_CODE = rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b"
+RETURN_CODE = rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b"
 
 
 def thin(data: bytes, hits: list[Hit]) -> Iterator[Hit]:
@@ -29,13 +31,20 @@ def thin(data: bytes, hits: list[Hit]) -> Iterator[Hit]:
         yield from run
 
 
-def whole_flood(data: bytes, lines: int) -> list[Hit]:
-    """The same for a block of nothing but errors, which needs no search; else no hits."""
-    if lines < SMALLEST_FLOOD or not data.startswith(_ERROR):
-        return []
-    if stringzilla.count(data, _ERROR) != lines:
-        return []
-    kept = _kept(data)
+def is_flood(data: bytes, lines: int) -> bool:
+    """Whether a block has nothing but errors, and so needs no search for them."""
+    is_large = lines >= SMALLEST_FLOOD and data.startswith(_ERROR)
+    return is_large and stringzilla.count(data, _ERROR) == lines
+
+
+def is_varied(flood: bytes) -> bool:
+    """Whether its errors differ in their words, so that counting them would spare nothing."""
+    sample = _wordings(flood[:_SAMPLE_BYTES])
+    return len(set(sample)) > 0.9 * len(sample)
+
+
+def thinned_flood(data: bytes, parsed: int) -> list[Hit]:
+    kept = _kept(data, parsed)
     hits, end = [], 0
     for index, text in enumerate(data.split(b"\n", kept[-1][0] + 2)[1 : kept[-1][0] + 2]):
         start, end = end + 1, end + 1 + len(text)
@@ -43,16 +52,20 @@ def whole_flood(data: bytes, lines: int) -> list[Hit]:
     return [(*hits[index], repeats) for index, repeats in kept]
 
 
-def _kept(flood: bytes) -> list[tuple[int, int]]:
+def _wordings(flood: bytes) -> list[bytes]:
+    return re.sub(_HEX_NUMBER, b"", flood).translate(None, _DIGITS).split(b"\n")[1:]
+
+
+def _kept(flood: bytes, parsed: int = PARSED_REPEATS) -> list[tuple[int, int]]:
     """Which lines to parse, and how many each stands for."""
-    wordings = re.sub(_HEX_NUMBER, b"", flood).translate(None, b"0123456789").split(b"\n")[1:]
+    wordings = _wordings(flood)
     writer = flood[: flood.find(b",") + 1]
     alone = stringzilla.count(flood, writer) == len(wordings)
     kinds: Sequence[Hashable] = (
         wordings if alone else list(zip(re.findall(_MODULE_AND_PID, flood), wordings, strict=True))
     )
     totals, remaining = Counter(kinds), len(kinds)
-    return_code = re.compile(_RETURN_CODE)
+    return_code = re.compile(RETURN_CODE)
     coded: dict[Hashable, bool] = {}
     taken: dict[Hashable, list[list[int]]] = {}
     for index, (kind, line) in enumerate(zip(kinds, BytesIO(flood[1:]), strict=True)):
@@ -60,8 +73,8 @@ def _kept(flood: bytes) -> list[tuple[int, int]]:
         code = coded.get(kind, True) and return_code.search(line)
         coded.setdefault(kind, bool(code))
         same = taken.setdefault((kind, code and code[1]) if coded[kind] else kind, [])
-        if len(same) < PARSED_REPEATS:
-            last = len(same) == PARSED_REPEATS - 1 and not coded[kind]
+        if len(same) < parsed:
+            last = len(same) == parsed - 1 and not coded[kind]
             same.append([index, totals[kind] - len(same) if last else 1])
             remaining -= same[-1][1]
         elif coded[kind]:

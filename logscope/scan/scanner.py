@@ -2,30 +2,37 @@
 
 import os
 import threading
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from operator import itemgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 import stringzilla
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from logscope.scan.cleaning import cleaned
 from logscope.scan.encodings import encoded, misread_spellings
-from logscope.scan.repeats import Hit, thin, whole_flood
+from logscope.scan.repeats import PARSED_REPEATS, Hit, is_flood, is_varied, thin, thinned_flood
 from logscope.scan.streaks import Streak
+from logscope.scan.tracebacks import without_repeats
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 # More threads only queue for the interpreter lock.
 _THREADS = min(os.cpu_count() or 1, 4)
 _PIECE_BYTES = 1 << 15
 _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
 _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a search for all
+_FULLY_SAMPLED_BLOCKS = 8
 _NEWLINE = ord("\n")
 _IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
 _DFA_BYTES = 1 << 24  # a DFA of every trigger is faster, but repays its building only past this
 _DFA_TRIGGER = 20  # characters; more would spare few hits, and make the DFA slow to build
-_USUAL_BLOCK_BYTES = 1 << 21
+_USUAL_BLOCK_BYTES = 3 << 20
 _LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
 HEADER_MARK = b"):20"  # where a record's process ends and its date begins
@@ -40,6 +47,9 @@ class Block(NamedTuple):
     hits: list[Hit]
     only_records: bool
     marks: list[Mark]
+    varied: bool = (
+        False  # every line is an error of its own; the hits are those that a rule may know
+    )
 
 
 class Watched(NamedTuple):
@@ -71,6 +81,7 @@ class Scanner:
         exact: bool,
         word_starts: Iterable[str] = (),
         streaks: Iterable[Streak] = (),
+        rule_triggers: Iterable[str] = (),
     ) -> None:
         """Unless `exact`, the repeats in a flood are only counted, and `streaks` are skipped.
 
@@ -78,17 +89,26 @@ class Scanner:
         """
         self._word_starts = frozenset(word_starts)
         self._exact = exact
+        self._rule_triggers = rule_triggers
         self._streaks = () if exact else tuple(streaks)
         self._watched = watched
-        self.misread = misread_spellings(triggers := set(triggers))
-        self._triggers = {
-            False: sorted({*triggers, *self.misread}),
-            True: sorted(set(record_triggers)),
-        }
-        self.words = "\n".join(triggers)
+        self._in_consoles, self._in_records = list(triggers), record_triggers
         self._searched_bytes = 0
         self._building = threading.Lock()
         self._search_for = cache(self._build_search)
+
+    @cached_property
+    def misread(self) -> dict[str, str]:
+        return misread_spellings(self._in_consoles)
+
+    @cached_property
+    def words(self) -> str:
+        return "\n".join(self._in_consoles)
+
+    @cached_property
+    def _triggers(self) -> dict[bool, list[str]]:
+        in_consoles = sorted({*self._in_consoles, *self.misread})
+        return {False: in_consoles, True: sorted(set(self._in_records))}
 
     @cached_property
     def console_triggers(self) -> tuple[str, ...]:
@@ -105,58 +125,73 @@ class Scanner:
 
         `only_records` vouches that the stream holds nothing else, which saves checking each block.
         """
-        for data in islice(blocks, 1):
-            yield from self._scan_block(data, only_records, opening=True)
-        if (data := next(blocks, b"")) == b"":
-            return
-        from concurrent.futures import ThreadPoolExecutor
+        # Lines are counted here, so that the threads seldom need the interpreter lock.
+        counted = (_counted(cleaned(data, only_records), only_records) for data in blocks)
+        for data, lines, records in islice(counted, 1):
+            yield from self._scan_block(data, lines, records, 0)
+        ahead: deque[Future[list[Block]]] = deque()
+        for number, (data, lines, records) in enumerate(counted, 1):
+            ahead.append(_pool(os.getpid()).submit(self._scan_block, data, lines, records, number))
+            while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
+                yield from ahead.popleft().result()
+        for task in ahead:
+            yield from task.result()
 
-        # Freeing one large buffer makes glibc keep its heap, instead of returning each block's
-        # pages to the kernel and faulting them in again.
-        bytes(_KEPT_HEAP_BYTES)
-        with ThreadPoolExecutor(_THREADS) as pool:
-            ahead = deque([pool.submit(self._scan_block, data, only_records)])
-            for data in blocks:
-                ahead.append(pool.submit(self._scan_block, data, only_records))
-                while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
-                    yield from ahead.popleft().result()
-            for task in ahead:
-                yield from task.result()
-
-    def _scan_block(self, data: bytes, only_records: bool, opening: bool = False) -> list[Block]:
-        data = cleaned(data, only_records)
-        if only_records:
-            return [self._search(data, stringzilla.count(data, b"\n"), True, opening)]
-        lines, records = _count_lines(data)
-        for streak in self._streaks if records < lines else ():
+    def _scan_block(self, data: bytes, lines: int, records: int, number: int) -> list[Block]:
+        if records >= lines:
+            return [self._search(data, lines, records > 0, number)]
+        for streak in self._streaks:
             data = streak.emptied(data, lines)
-        if records == lines or records < 0.9 * lines:
-            return [self._search(data, lines, records == lines > 0, opening)]
+        if records < 0.9 * lines:
+            return [self._search_console(data, lines, number)]
         # A few stray lines should not slow the records around them.
-        counted = ((piece, *_count_lines(piece)) for piece in _pieces(data))
-        return [self._search(piece, n, found == n > 0, opening) for piece, n, found in counted]
+        counted = (_counted(piece, False) for piece in _pieces(data))
+        return [self._search(piece, n, found == n > 0, number) for piece, n, found in counted]
 
-    def _search(self, data: bytes, lines: int, only_records: bool, opening: bool) -> Block:
-        thinning = only_records and not self._exact
-        hits, gated = whole_flood(data, lines) if thinning else [], False
-        if not hits:
+    def _search_console(self, data: bytes, lines: int, number: int) -> Block:
+        data, counted = (data, []) if self._exact else without_repeats(data)
+        block = self._search(data, lines, False, number)
+        for start, end, repeats in counted:
+            first = bisect_left(block.hits, start, key=itemgetter(1))
+            for at in range(first, bisect_left(block.hits, end, key=itemgetter(1))):
+                block.hits[at] = (*block.hits[at][:3], repeats)
+        return block
+
+    def _search(self, data: bytes, lines: int, only_records: bool, number: int) -> Block:
+        thinning, gated, varied = only_records and not self._exact, False, False
+        if not (flood := thinning and is_flood(data, lines)):
             hits, gated = self._find_hits(data, only_records)
             hits = list(thin(data, hits)) if thinning else hits
-        loud = any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
-        watched = self._watched.triggers and (opening or loud or gated or len(data) < _SMALL_BYTES)
-        return Block(
-            data, lines, hits, only_records, self._watched.marks_in(data) if watched else []
+        elif varied := is_varied(data):
+            with self._building:
+                search = matcher_for(self._known_triggers, True)
+            places = (at for _, at, _ in search.find_matches_as_indexes(data))
+            hits = list(_lines_at(data, places))
+        else:  # the longer a flood lasts, the less one more sample of it tells
+            hits = thinned_flood(data, PARSED_REPEATS if number < _FULLY_SAMPLED_BLOCKS else 2)
+        loud = flood or any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
+        opening = not number or len(data) < _SMALL_BYTES
+        marks = (
+            self._watched.marks_in(data)
+            if self._watched.triggers and (opening or loud or gated)
+            else []
         )
+        return Block(data, lines, hits, only_records, marks, varied)
+
+    @cached_property
+    def _known_triggers(self) -> tuple[str, ...]:
+        return tuple(trigger[:_DFA_TRIGGER] for trigger in self._rule_triggers)
 
     def _find_hits(self, data: bytes, only_records: bool) -> tuple[list[Hit], bool]:
         """The lines with a trigger, and whether a gate was met."""
         self._searched_bytes += 0 if only_records else len(data)
-        triggers = self._triggers[only_records]
-        if not only_records and self._searched_bytes < _TINY_BYTES:
-            triggers = [trigger for trigger in triggers if encoded(trigger) in data]
+        if not only_records and self._searched_bytes < _TINY_BYTES and _is_plain(data):
+            text = data.decode()
+            triggers = sorted({trigger for trigger in self._in_consoles if trigger in text})
             search = matcher_for((*triggers, *self._watched.gates), False)
         else:
             with self._building:  # or each thread would build its own
+                triggers = self._triggers[only_records]
                 long_input = only_records or self._searched_bytes > _DFA_BYTES
                 search = self._search_for(only_records, long_input)
         hits, gated, number, end = [], False, 0, 0
@@ -179,6 +214,30 @@ class Scanner:
         return hits, gated
 
 
+@cache
+def _pool(pid: int) -> "ThreadPoolExecutor":
+    """One for each process, since a forked copy has none of its threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Freeing one large buffer makes glibc keep its heap, instead of returning each block's
+    # pages to the kernel and faulting them in again.
+    bytes(_KEPT_HEAP_BYTES)
+    return ThreadPoolExecutor(_THREADS)
+
+
+def _lines_at(data: bytes, places: Iterable[int]) -> Iterator[Hit]:
+    number = end = 0
+    for at in places:
+        if at >= end:
+            start = data.rfind(b"\n", 0, at) + 1
+            number += _newlines(data, end, start)
+            yield number, start, (end := line_end(data, at)), 1
+
+
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
 def _newlines(data: bytes, start: int, end: int) -> int:
     count: int = stringzilla.count(data, b"\n", start, end)
     return count
@@ -198,11 +257,13 @@ def matcher_for(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick
     )
 
 
-def _count_lines(data: bytes) -> tuple[int, int]:
-    """How many lines there are, and at most how many of them are records."""
+def _counted(data: bytes, only_records: bool) -> tuple[bytes, int, int]:
+    """With how many lines it has, and at most how many of them are records."""
     lines = stringzilla.count(data, b"\n")
+    if only_records:
+        return data, lines, max(lines, 1)
     bracketed = stringzilla.count(data, b"\n[") if data.startswith(b"\n") else 0
-    return lines, min(bracketed, stringzilla.count(data, HEADER_MARK)) if bracketed else 0
+    return data, lines, min(bracketed, stringzilla.count(data, HEADER_MARK)) if bracketed else 0
 
 
 def _pieces(data: bytes) -> Iterator[bytes]:

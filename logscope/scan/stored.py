@@ -11,6 +11,7 @@ from logscope.scan.watch import Watch
 class StoredLines:
     def __init__(self, watch: Watch, lines: list[tuple[int, str, int]]) -> None:
         self.horizon = self.count = 0
+        self.full = ""
         self.more: tuple[str, ...] = ()
         self._watch = watch
         self._lines = lines

@@ -68,6 +68,12 @@ class Place:
             self._page.kept.setdefault(self.number, (text, 0))
         return text
 
+    def follows(self, words: str) -> bool:
+        """False only if they are surely not shortly above, which spares reading those lines."""
+        start = self._start - _LOOK_AHEAD_BYTES
+        found = stringzilla.contains(self._page.data, words.encode(), max(start, 0), self._start)
+        return bool(found or (start < 0 and self._page.previous))
+
     def unfolded(self, lines: list[str], triggers: tuple[str, ...]) -> Iterator["Place"]:
         """Of the lines that this one holds, those with a trigger."""
         data = "".join(f"\n{line}" for line in lines).encode(errors="replace")

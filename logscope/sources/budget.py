@@ -28,7 +28,9 @@ class ReadBudget:
         # Unlike read, read1 hands over what was decompressed before a cut.
         read = getattr(file, "read1", file.read)
         try:
-            while chunk := read(size_to_line_end(file) if on_disk else CHUNK_BYTES):
+            at = file.tell() if on_disk else 0
+            while chunk := read(size_to_line_end(file, at) if on_disk else CHUNK_BYTES):
+                at += len(chunk)
                 yield chunk
         except Exception as error:  # each format has its own errors for damaged data
             self.fail(record, error, "cut")

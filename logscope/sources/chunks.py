@@ -25,9 +25,10 @@ def widen_pipe(file: IO[bytes]) -> None:
             fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, CHUNK_BYTES)
 
 
-def size_to_line_end(file: IO[bytes]) -> int:
+def size_to_line_end(file: IO[bytes], at: int) -> int:
     """How much to read so that the next chunk starts at a newline, which spares the scan a copy."""
-    return CHUNK_BYTES + max(os.pread(file.fileno(), 1024, file.tell() + CHUNK_BYTES).find(10), 0)
+    size = CHUNK_BYTES * (2 if at else 1)  # the first is searched for more, and by one thread
+    return size + max(os.pread(file.fileno(), 1024, at + size).find(10), 0)
 
 
 def peek(chunks: Chunks, size: int) -> tuple[bytes, Chunks]:

@@ -7,7 +7,7 @@ from typing import Any
 import regex
 
 from logscope.places import SCOPES
-from logscope.toml_cache import entries_in, unpack
+from logscope.toml_cache import tables_in
 
 KINDS = ("job", "step", "run", "test", "command", "attempt", "part")
 REOPENINGS = ("replaces", "nests", "overlaps")
@@ -68,4 +68,4 @@ def _compiled(source: str) -> regex.Pattern[str]:
 @cache
 def builtin_entries() -> list[dict[str, Any]]:
     """In the order of the files, which is the order in which they see a line."""
-    return [unpack(packed) for _, _, packed in entries_in(SCOPES)]
+    return tables_in(SCOPES)

@@ -27,7 +27,8 @@ def with_replay(
         vague = rule.refusal == "vague"
         if any(f.differences or (vague and (f.call or f.models)) for f in own):
             merged += (_in_place_of(finding, failure, language) for failure in own)
-            waiting = [failure for failure in waiting if all(failure is not f for f in own)]
+            taken = set(map(id, own))
+            waiting = [failure for failure in waiting if id(failure) not in taken]
             replayed |= {failure.op_type for failure in own}
         elif op_type not in replayed:
             merged.append(finding)

@@ -27,6 +27,7 @@ def explain_choice(winner: Candidate, ranked: list[Candidate], language: Languag
         for match, features in ((candidate.root, candidate.features), *candidate.alternatives)
         if match.event is not winner.root.event
     ]
+    others = list({line[0].event: line for line in others}.values())
     others.sort(key=lambda line: -score(line[1]))
     return Why(
         scored(winner.root, winner.features + winner.context),

@@ -7,8 +7,7 @@ import textwrap
 
 import pytest
 from oplogs import Log, definition, diff, op, refused, tensor, verdict
-from support import explain, run
-from test_scan import tiny_blocks
+from support import explain, run, tiny_blocks
 
 import logscope
 

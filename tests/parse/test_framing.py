@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from support import errors, explain, record
-from test_scan import tiny_blocks
+from support import errors, explain, record, tiny_blocks
 
 STAMP = "2026-01-01T00:00:00.123456Z"
 PROMPT = "INFO 01-02 03:04:05 [a.py:1] Received request c-1: prompt: '" + "why " * 50

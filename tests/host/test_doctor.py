@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import record, run
+from support import FIXTURES, record, run
 
 import logscope
 from logscope.host.examining import examine_this_machine
@@ -274,7 +274,7 @@ def test_saved_facts_give_the_same_findings_and_a_block_to_post(one):
 
 
 def test_the_first_format_of_saved_facts_opens():
-    report = logscope.doctor(Path(__file__).parent.parent / "fixtures/host-version-1.json")
+    report = logscope.doctor(FIXTURES / "host-version-1.json")
     assert [finding.id for finding in report.errors] == ["host-operators-missing"]
 
 

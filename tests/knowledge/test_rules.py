@@ -3,8 +3,7 @@
 import re
 
 import pytest
-import tomli
-from support import explain
+from support import explain, rule_entries
 
 from logscope.knowledge import Rule, builtin_library, recognise
 from logscope.knowledge.categories import CATEGORIES
@@ -12,16 +11,10 @@ from logscope.knowledge.validation import STALL_FACTS, faults_in
 from logscope.messages import areas, read_area, say
 from logscope.messages.templates import facts_in, fill
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS, Parser
-from logscope.places import PATTERNS
 from logscope.reading.sources import _WATCHED
 from logscope.scan import Line
 
-
-def entries_in(files):
-    return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
-
-
-ENTRIES = entries_in(sorted(PATTERNS.glob("*.toml")))
+ENTRIES = rule_entries()
 CHECK_ENTRIES = [entry for area in areas() for entry in read_area(area).get("finding", [])]
 CHINESE = re.compile("[\u4e00-\u9fff]")
 

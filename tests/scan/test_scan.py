@@ -2,14 +2,12 @@
 
 import io
 import re
-from contextlib import contextmanager
 from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXPECTED, ROOT, errors, explain, fixture, record
-from test_rules import ENTRIES
+from support import EXPECTED, ROOT, errors, explain, fixture, record, rule_entries, tiny_blocks
 
 import logscope
 from logscope.knowledge import builtin_library
@@ -19,7 +17,7 @@ from logscope.scan.scanner import Block, Watched
 from logscope.sources.text import COLOUR
 
 QUIET = record("stream is ready, error=0", "INFO") + record("Failed to dlopen a.so", "WARNING")
-SAMPLES = [f"{sample}\n" for entry in ENTRIES for sample in entry.get("samples", [])]
+SAMPLES = [f"{sample}\n" for entry in rule_entries() for sample in entry.get("samples", [])]
 LOGS = [fixture(name) for name in EXPECTED]
 CI_FILES = sorted((ROOT / "corpus/ci").glob("*/input.log"))
 # The reference reader takes off no colour and joins no split lines.
@@ -37,7 +35,7 @@ PIECES = st.one_of(
 
 
 class EveryLine:
-    size = horizon = 0
+    size = horizon = passed_over = 0
     more = ()
     undecoded = None
 
@@ -54,16 +52,6 @@ class EveryLine:
         self.watch.add(0, Block(b"\n" + data, len(lines), [], False, marks))
         self.watch.end_file()
         return (Line(number, text) for number, text in enumerate(lines, 1))
-
-
-@contextmanager
-def tiny_blocks(size):
-    with (
-        mock.patch("logscope.sources.budget.CHUNK_BYTES", size),
-        mock.patch("logscope.scan.blocks.BLOCK_BYTES", size),
-        mock.patch("logscope.scan.scanner._PIECE_BYTES", size // 4),
-    ):
-        yield
 
 
 def findings(log, name):

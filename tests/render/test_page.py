@@ -177,7 +177,7 @@ def test_the_page_works_without_scripts(visit):
     logs = FIXTURES / "plog-op-model.log", FIXTURES / "atc-no-parser.log"
     text = run("explain", *logs, "--format", "html", "--lang", "zh").stdout
     page = visit(text, java_script_enabled=False, viewport={"width": 400, "height": 800})
-    assert page.locator("h1").inner_text().startswith("运行失败")
+    assert page.locator("h1").inner_text().startswith("ATC 没有 FindMax")
     assert "1..16" in page.locator(".descriptors .fatal").nth(1).inner_text()
     assert "Shape = [32, 1000]" in page.locator("mark").all_inner_texts()
     folded = page.locator(".finding details").first

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
+from arrays import ids, noise, rounded, why_unread, write
 from onnx import TensorProto, helper, numpy_helper
 
 import logscope
-from tests.test_compare import ids, noise, rounded, why_unread, write
 
 X, W, BIAS = noise(1, 3, 4, 5), noise(3, 1, 1, seed=1), noise(3, 1, 1, seed=2)
 

@@ -2,15 +2,38 @@ import io
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import tomli
 
 import logscope
+from logscope.places import PATTERNS
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures"
 EXPECTED = tomli.loads((FIXTURES / "expected.toml").read_text(encoding="utf-8"))
+
+
+def entries_in(files):
+    return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
+
+
+@cache
+def rule_entries():
+    return entries_in(sorted(PATTERNS.glob("*.toml")))
+
+
+@contextmanager
+def tiny_blocks(size):
+    with (
+        mock.patch("logscope.sources.budget.CHUNK_BYTES", size),
+        mock.patch("logscope.scan.blocks.BLOCK_BYTES", size),
+        mock.patch("logscope.scan.scanner._PIECE_BYTES", size // 4),
+    ):
+        yield
 
 
 def fixture(name):

@@ -94,7 +94,9 @@ def test_steps_have_outcomes_and_narrow_the_lines(screens):
 
 
 def test_search_levels_repeats_and_secrets_in_a_packed_pipe_in_chinese(screens):
-    log = "--api-key\nsk1Ab93kfQ77zz\n" + "".join(record(f"task {n}", "INFO") for n in range(50))
+    log = "--api-key\nZx81Ab93kfQ77zzP0w4Lm2Tq\n" + "".join(
+        record(f"task {n}", "INFO") for n in range(50)
+    )
     log += record("Odd [red]cache\x1b[2J", "WARNING") + record("Sync failed, ret=507035")
     first, found, unfolded, warnings, code, advice, _ = screens(
         io.BytesIO(gzip.compress(log.encode())),
@@ -102,7 +104,7 @@ def test_search_levels_repeats_and_secrets_in_a_packed_pipe_in_chinese(screens):
         lang="zh",
     )
     assert "x50 RUNTIME task 0" in first and "退出" in first
-    assert "sk1Ab" not in first and "*****" in first
+    assert "Zx81Ab" not in first and "*****" in first
     assert "Odd [red]cache" in cursor(found)
     assert "task 3" in unfolded and "x50" not in unfolded
     assert "Odd" in warnings and "task" not in warnings
