@@ -9,7 +9,8 @@ import stringzilla
 from logscope.scan.blocks import cut_blocks
 from logscope.scan.encodings import encoded
 from logscope.scan.joining import join_split_lines
-from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end, matcher_for
+from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
+from logscope.scan.searches import search_for
 from logscope.scan.watch import Watch
 from logscope.scan.wrapping import join_wrapped_lines
 
@@ -117,7 +118,7 @@ def _find(triggers: tuple[str, ...], data: bytes, start: int) -> int:
     size = _FIRST_WINDOW_BYTES
     while triggers and start < len(data):
         part = data[start : start + size + _LONGEST_TRIGGER]
-        if found := matcher_for(triggers, True).find_matches_as_indexes(part):
+        if found := search_for(triggers, True)(part):
             return start + found[0][1]
         start, size = start + size, size * 4
     return sys.maxsize

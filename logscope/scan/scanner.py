@@ -5,17 +5,17 @@ import threading
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import stringzilla
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from logscope.scan.cleaning import cleaned
-from logscope.scan.encodings import encoded, misread_spellings
+from logscope.scan.encodings import misread_spellings
 from logscope.scan.repeats import PARSED_REPEATS, Hit, is_flood, is_varied, thin, thinned_flood
+from logscope.scan.searches import Search, bulk_search_for, search_for
 from logscope.scan.streaks import Streak
 from logscope.scan.tracebacks import without_repeats
 
@@ -30,8 +30,8 @@ _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a 
 _FULLY_SAMPLED_BLOCKS = 8
 _NEWLINE = ord("\n")
 _IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
-_DFA_BYTES = 1 << 24  # a DFA of every trigger is faster, but repays its building only past this
-_DFA_TRIGGER = 20  # characters; more would spare few hits, and make the DFA slow to build
+_BULK_BYTES = 1 << 23  # only past this does the bulk search repay its building
+_LONGEST_IN_A_DFA = 20  # characters; more would spare few hits, and make it slow to build
 _USUAL_BLOCK_BYTES = 3 << 20
 _LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
@@ -47,9 +47,7 @@ class Block(NamedTuple):
     hits: list[Hit]
     only_records: bool
     marks: list[Mark]
-    varied: bool = (
-        False  # every line is an error of its own; the hits are those that a rule may know
-    )
+    varied: bool = False  # each line is an error of its own; hits are those that a rule may know
 
 
 class Watched(NamedTuple):
@@ -63,8 +61,8 @@ class Watched(NamedTuple):
     gates: tuple[str, ...] = ()  # of the triggers
 
     def marks_in(self, data: bytes) -> list[Mark]:
-        search = matcher_for(self.triggers, len(data) >= _SMALL_BYTES)
-        return [(self.triggers[n], at) for n, at, _ in search.find_matches_as_indexes(data)]
+        search = search_for(self.triggers, len(data) >= _SMALL_BYTES)
+        return [(self.triggers[n], at) for n, at, _ in search(data)]
 
 
 class Scanner:
@@ -110,15 +108,14 @@ class Scanner:
         in_consoles = sorted({*self._in_consoles, *self.misread})
         return {False: in_consoles, True: sorted(set(self._in_records))}
 
-    @cached_property
-    def console_triggers(self) -> tuple[str, ...]:
-        return tuple(trigger[:_DFA_TRIGGER] for trigger in self._triggers[False])
-
-    def _build_search(self, only_records: bool, long_input: bool) -> BytesAhoCorasick:
-        triggers = self._triggers[only_records]
+    def _build_search(self, only_records: bool, long_input: bool) -> Search:
+        triggers = (*self._triggers[only_records], *self._watched.gates)
         if long_input and not only_records:
-            triggers = list(self.console_triggers)
-        return matcher_for((*triggers, *self._watched.gates), long_input)
+            return bulk_search_for(triggers)
+        return search_for(triggers, long_input)
+
+    def hits_in(self, data: bytes, only_records: bool) -> list[Hit]:
+        return self._find_hits(data, only_records)[0]
 
     def scan(self, blocks: Iterator[bytes], only_records: bool) -> Iterator[Block]:
         """Blocks in their order. The threads start only for a stream long enough to repay them.
@@ -164,8 +161,8 @@ class Scanner:
             hits = list(thin(data, hits)) if thinning else hits
         elif varied := is_varied(data):
             with self._building:
-                search = matcher_for(self._known_triggers, True)
-            places = (at for _, at, _ in search.find_matches_as_indexes(data))
+                search = search_for(self._known_triggers, True)
+            places = (at for _, at, _ in search(data))
             hits = list(_lines_at(data, places))
         else:  # the longer a flood lasts, the less one more sample of it tells
             hits = thinned_flood(data, PARSED_REPEATS if number < _FULLY_SAMPLED_BLOCKS else 2)
@@ -180,7 +177,7 @@ class Scanner:
 
     @cached_property
     def _known_triggers(self) -> tuple[str, ...]:
-        return tuple(trigger[:_DFA_TRIGGER] for trigger in self._rule_triggers)
+        return tuple(trigger[:_LONGEST_IN_A_DFA] for trigger in self._rule_triggers)
 
     def _find_hits(self, data: bytes, only_records: bool) -> tuple[list[Hit], bool]:
         """The lines with a trigger, and whether a gate was met."""
@@ -188,18 +185,18 @@ class Scanner:
         if not only_records and self._searched_bytes < _TINY_BYTES and _is_plain(data):
             text = data.decode()
             triggers = sorted({trigger for trigger in self._in_consoles if trigger in text})
-            search = matcher_for((*triggers, *self._watched.gates), False)
+            search = search_for((*triggers, *self._watched.gates), False)
         else:
             with self._building:  # or each thread would build its own
                 triggers = self._triggers[only_records]
-                long_input = only_records or self._searched_bytes > _DFA_BYTES
+                long_input = only_records or self._searched_bytes > _BULK_BYTES
                 search = self._search_for(only_records, long_input)
         hits, gated, number, end = [], False, 0, 0
         # In windows, so that one endless line full of triggers makes no endless list of them.
         size = _USUAL_BLOCK_BYTES if len(data) < _USUAL_BLOCK_BYTES else _SMALL_BYTES
         for window in range(0, len(data), size):
             part = data[window : window + size + _LONGEST_TRIGGER] if end < window + size else b""
-            for index, at, _ in search.find_matches_as_indexes(part):
+            for index, at, _ in search(part):
                 if index >= len(triggers):
                     gated = True
                 # A trigger may begin with the newline before its line.
@@ -246,15 +243,6 @@ def _newlines(data: bytes, start: int, end: int) -> int:
 def line_end(data: bytes, at: int) -> int:
     end = data.find(b"\n", at)
     return len(data) if end < 0 else end
-
-
-@lru_cache(maxsize=256)
-def matcher_for(triggers: tuple[str, ...], long_input: bool) -> BytesAhoCorasick:
-    return BytesAhoCorasick(
-        list(map(encoded, triggers)),
-        matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
-        implementation=Implementation.DFA if long_input else Implementation.ContiguousNFA,
-    )
 
 
 def _counted(data: bytes, only_records: bool) -> tuple[bytes, int, int]:

@@ -11,7 +11,6 @@ from logscope.parse import Event, parse_alone
 from logscope.parse.filenames import is_cann_log
 from logscope.parse.prefixes import labelled_rank
 from logscope.reading.sources import scanner_for
-from logscope.scan.scanner import matcher_for
 from logscope.tables.events import LEVELS, WARNING_TRIGGERS, level_of
 from logscope.viewing.logs import Log
 
@@ -65,8 +64,8 @@ class Filter(NamedTuple):
             return _places(data.lower() if self.text.islower() else data, self.text)
         if self.level != "info" and not is_cann_log(log.name):
             more = WARNING_TRIGGERS if self.level == "warning" else ()
-            search = matcher_for(scanner_for(library, more, exact=True).console_triggers, True)
-            return (at + 1 for _, at, _ in search.find_matches_as_indexes(data))
+            hits = scanner_for(library, more, exact=True).hits_in(data, only_records=False)
+            return (start for _, start, _, _ in hits)
         if self.level == "error":
             return _places(data, "[ERROR]")
         if self.module:
