@@ -62,6 +62,7 @@ class Candidate:
         self.cascade: list[Match] = []  # the lines around it, if it is in a collective's failure
         self.leads = False  # the job's other ranks point to it
         self.has_every_rank = False  # the logs of all of its job's ranks were read
+        self._unclear_guess = ""
         self.more_facts: dict[str, str] = {}  # from outside its cascade
         self.notes: dict[str, dict[str, str]] = {}  # phrases, with their values
         self.other_tests: dict[Scope, None] = {}  # that failed of the same cause
@@ -113,7 +114,7 @@ class Candidate:
         if rule and rule.category:
             # Building or calling an op is also where other faults are first noticed.
             overruled = self.explains_symptom and rule.category in ("op-compile", "op-argument")
-            guess = classify(self.root) if overruled else ""
+            guess = classify(self.root).category if overruled else ""
             return guess if guess in _NOTICED_BY_OPS else rule.category
         if self.root.rule and self.root.rule.category:
             return self.root.rule.category
@@ -130,7 +131,8 @@ class Candidate:
             if _MISSING_PART.search(event.message) and is_on_stack(event):
                 return "environment"
         elif not own_words and (not self.is_echo or is_on_stack(event)):
-            guess = classify(self.root, around, entry.category if entry else "")
+            guess, is_clear = classify(self.root, around, entry.category if entry else "")
+            self._unclear_guess = "" if is_clear else guess
         built = (scope.type.category for scope in self.scope.chain() if scope.type)
         if guess in ("unknown", "outside-ascend") and (category := next(filter(None, built), "")):
             return category
@@ -148,6 +150,11 @@ class Candidate:
             or (self.root.role == "wrapper" and not event.verdict)
         )
         return "outside-ascend" if self.test or (plain and not on_stack) else "unknown"
+
+    @property
+    def sure_category(self) -> str:
+        """The one that advice may rest on."""
+        return "unknown" if self.category == self._unclear_guess else self.category
 
     @property
     def test(self) -> Scope | None:

@@ -19,7 +19,8 @@ PRIORS = {
     "only-waited": -2, "assertion": -1, "verdict": -1,
     "vendor-origin": 1, "vendor-passes-on": -1,
     # Of its place in its cascade
-    "first-in-cascade": 1, "first-reason": 1, "deeper-cause": -4, "restates": -2,
+    "first-in-cascade": 1, "first-entry": 1, "first-reason": 1, "deeper-cause": -4,
+    "restates": -2,
     "wraps-report": -2, "repeats-failure": -1, "after-symptom": -2, "later-compiler-error": -3,
     # Of the cascade's place in the run
     "in-failed-scope": 4, "ended-process": 1, "work-followed": -2, "process-went-on": -2,
@@ -36,12 +37,17 @@ def line_features(lines: list[Match]) -> list[Features]:
     for match in lines:
         if match.rule and match.has_text:
             causes[match.rule].append(match)
+    # What an after-effect explains, such as a server's own SIGKILL, explains nothing itself.
+    effects = [rule for rule in causes if rule.role == "after-effect"]
+    for caused in [rule for rule in causes if any(map(rule.yields_to, effects))]:
+        del causes[caused]
+    details = [match.event.line for match in lines if match.event.detail and match.gives_reason]
     reports = [match.event.line for match in lines if match.event.kind == "report"][:_REPORT_LINES]
     has_firm_cause = any(rule.role == "cause" and not rule.follows_anything for rule in causes)
     sure_code = any(match.code_names_cause and match.code.isdigit() for match in lines)
     categories: set[str] = set()
     codes: set[str] = set()
-    said = cann_said = reasoned = symptom_above = compiled = False
+    said = cann_said = reasoned = symptom_above = compiled = entered = False
     features: list[Features] = []
     for match in lines:
         event, rule, cause = match.event, match.rule, match.role == "cause"
@@ -55,9 +61,14 @@ def line_features(lines: list[Match]) -> list[Features]:
         vendor = statement.role if statement else ""
         if reports and event.line == reports[0]:
             cann_said = False  # a report starts again from the inside
-        compiler = event.kind == "diagnostic"
+        compiler = event.kind == "diagnostic" and match.role != "wrapper"
+        entry = telling and event.kind == "report" and "[FUNC:" in event.text
+        first_entry = entry and not (entered or reasoned)
+        introduced = [] if reason and _is_own_exception(match) else reports
+        if event.kind == "exception" and event.message.endswith("Error:"):
+            introduced = reports + details  # its message begins below
         present = {
-            "known-cause": cause and not weak,
+            "known-cause": cause and not weak and rule in causes,
             "weak-cause": cause and weak,
             "sure-rule": cause and not weak and rule and rule.confidence == "high",
             "symptom": is_symptom,
@@ -78,6 +89,7 @@ def line_features(lines: list[Match]) -> list[Features]:
             "vendor-origin": vendor == "origin",
             "vendor-passes-on": vendor == "passes-on",
             "first-in-cascade": telling and not said,
+            "first-entry": first_entry,
             "first-reason": reason and not reasoned,
             "deeper-cause": (weak and (said or has_firm_cause))
             or (rule and is_explained(match, causes))
@@ -88,10 +100,10 @@ def line_features(lines: list[Match]) -> list[Features]:
             ),
             "restates": cause and rule and rule.category in categories,
             "repeats-failure": cann_said
+            and not first_entry
             and not (reason or match.has_text or (match.entry and codes - {match.code})),
-            "wraps-report": not (match.has_text or (reason and _is_own_exception(match)))
-            and not event.from_cann
-            and any(0 < n - event.line <= _REPORT_LINES for n in reports),
+            "wraps-report": not (match.has_text or event.from_cann)
+            and any(0 < n - event.line <= _REPORT_LINES for n in introduced),
             "after-symptom": symptom_above and not cause,
             "missing-output": event.kind == "exception" and said and _misses_a_file(match),
             "later-compiler-error": compiler and compiled,
@@ -103,6 +115,9 @@ def line_features(lines: list[Match]) -> list[Features]:
             compiled or compiler,
         )
         codes |= {match.code} if match.entry and event.kind == "record" else set()
+        entered |= (
+            entry or match.has_text or (telling and event.kind == "record" and not match.code)
+        )
         cann_said |= telling and event.from_cann
         if rule and cause and not (weak or present["deeper-cause"]):
             categories.add(rule.category)

@@ -6,7 +6,9 @@ The table is patterns/model/categories.bin: for each bucket, one signed byte a c
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from heapq import nlargest
 from itertools import pairwise
+from typing import NamedTuple
 from zlib import crc32
 
 from logscope.knowledge.categories import CATEGORIES
@@ -22,6 +24,7 @@ _LONGEST_TEXT = 400
 _MOST_AROUND = 6
 _AROUND_WEIGHT, _CODE_WEIGHT, _PLAIN_WEIGHT = 0.4, 0.4, 0.4
 _STATEMENT_WEIGHT = _STACK_WEIGHT = 0.3
+_CLEAR_MARGIN = 0.3
 _FOLDERS = r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)"  # where it is says nothing
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--"
 _EXCEPTION = r"(?:\w+\.)*(\w+(?:Error|Exception))\b"
@@ -51,7 +54,12 @@ def component_of(match: Match) -> str:
     return match.event.module or match.event.package
 
 
-def classify(root: Match, around: Sequence[Match] = (), suggested: str = "") -> str:
+class Guess(NamedTuple):
+    category: str
+    is_clear: bool  # no other category came close
+
+
+def classify(root: Match, around: Sequence[Match] = (), suggested: str = "") -> Guess:
     """`around` are other lines of its cascade, and `suggested` is its error code's category."""
     scores = dict(zip(CATEGORIES, scores_of(text_of(root), component_of(root)), strict=True))
     others = [scores_of(text_of(one), component_of(one)) for one in around[:_MOST_AROUND]]
@@ -69,7 +77,8 @@ def classify(root: Match, around: Sequence[Match] = (), suggested: str = "") -> 
         scores["outside-ascend"] += _PLAIN_WEIGHT
     if suggested:
         scores[suggested] += _CODE_WEIGHT
-    return max(scores, key=scores.__getitem__)
+    best, second = nlargest(2, scores, key=scores.__getitem__)
+    return Guess(best, scores[best] - scores[second] >= _CLEAR_MARGIN)
 
 
 @lru_cache(maxsize=1024)

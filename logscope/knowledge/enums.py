@@ -9,7 +9,10 @@ from logscope.tensors.formats import FORMAT_NAMES
 _COPY_KINDS = dict(
     enumerate(("HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE"))
 )
-_VALUE = r"(?i)(d(?:ata)?[ _]?type|format|kind)(?: is| of \w+)?[ =:(\[]{1,3}(\d{1,2})\b(?![.x])"
+_VALUE = (
+    r"((?:(?<![A-Za-z])[dD]|D)(?i:(?:ata)?[ _]?type)|(?i:format|kind))"
+    r"(?: is| of \w+)?[ =:(\[]{1,3}(\d{1,2})\b(?![.x])"
+)
 # These number their dtypes and formats in ways of their own.
 _OTHER_NUMBERING = (
     r"(?i)onnx|tensorflow|\btf|caffe|hccl|hcom|dvpp|vdec|venc|vpc|jpeg|png|pixel|pic|image|aipp"

@@ -52,6 +52,7 @@ class Parser:
         self.only_records = is_cann_log(file)
         self._error_record: Event | None = None
         self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
+        self._message_line = 0  # below a record that has only its header
         self._open_until = 0
         self._last_pytest_line = self._last_logged_line = -1
 
@@ -107,7 +108,7 @@ class Parser:
             yield self._record(line, header)
         elif line.level == "info":  # the rest of a quiet record
             yield line
-        elif self.only_records:
+        elif self.only_records or line.line == self._message_line:
             yield self._continuation(line)
         elif not (screened := self._screen(line) if self._screen else line):
             return
@@ -125,6 +126,9 @@ class Parser:
         record = parse_record(line, header)
         if record.level == "error":
             self._error_record = record
+            if not record.message:
+                self._message_line = record.line + 1
+                self._open_until = max(self._open_until, self._message_line)
             if head := reports.parse_head(record):  # an application logged a report
                 self._open_until = record.line + NEIGHBOURS
                 self._writers[record.stream].report_ends = self._open_until
@@ -199,7 +203,9 @@ class Parser:
         if event.kind == "heading" or raised or event.message.endswith(("Error:", "Exception:")):
             writer.details_end = line.line + _MOST_DETAILS
         elif event.kind == "console" and line.line <= writer.details_end:
-            event = event._replace(detail=True)
+            is_rule = not event.message.strip("=-*#~_ ")  # of a banner around the message
+            writer.details_end += is_rule
+            event = event._replace(detail=not is_rule)
         yield event
 
     def _classify(self, line: Event, indent: int, writer: _Writer, raised: bool) -> Event:

@@ -11,7 +11,7 @@ _ERROR = re.compile(
     r"|^(?:致命)?错误[:：] ?\D|^CMake Error|^\[Errno \d+\] |^what\(\):"
     r"|: can't open file '.*\[Errno "
     r"|Exiting with failure status|^(?:docker: )?Error response from daemon"
-    r"|Check failed:|Assertion `.*' failed|: undefined reference to"
+    r"|Check failed:|Assertion `.*' \w|: undefined reference to"
     r"|(?i:\bacl[\w.]*(?:\(.*\)| \w+){0,2}|^(?:load|execute) model) failed"
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
     r"|\) failed: -?[1-9]\d*$"
@@ -21,7 +21,7 @@ _DOUBTFUL = re.compile(
     r"|\berror (?:loading|opening|reading|parsing|during) "
     r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
     r"|^(?:[\w/-]+: (?:cannot|unable to) |curl: \(\d+\) |fatal: )"
-    r"|: (?:Permission denied|No such file or directory)$"
+    r"|: (?:Permission denied|No such file or directory)$|, please check "
 )
 # Fatal whatever level a script gave it in passing it on.
 _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
@@ -59,6 +59,8 @@ TRIGGERS = (
         "undefined reference to",
         " failed",
         "error while loading",
+        "Assertion `",
+        ", please check ",
     ),
     *(
         f"{word}{end}"

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 
 from logscope.candidates import Candidate
 from logscope.knowledge import Match
-from logscope.parse.filenames import host_folder
+from logscope.parse.filenames import host_folder, rank_in_path
 from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import SAME_BURST_SECONDS, seconds
 from logscope.ranks.identities import RankIdentities, Writer, is_unique
@@ -24,6 +24,9 @@ def is_own_failure(candidate: Candidate) -> bool:
         return False
     if candidate.category == "timeout" or (rule and rule.role == "after-effect"):
         return False
+    of_a_rank = event.stream or rank_in_path(event.file) is not None
+    if event.verdict and not (rule or of_a_rank):
+        return False  # the launcher's word on the whole job
     if candidate.is_known_cause or candidate.category not in _VAGUE_CATEGORIES:
         return True
     return (

@@ -138,8 +138,9 @@ class Walk:
         scope, role = tracker.scope_of(event), match.role if match else ""
         if event.stream and tracker.is_label(event.stream):  # or it would pass for a rank
             event = event._replace(stream=f"#{event.stream}")
-        if not match:
+        if not match or (role == "detail" and event.continues):
             cascades.extend(event, scope)
+        if not match:
             return
         match.event = event
         if match.rule and match.rule.node and role == "detail":

@@ -3,9 +3,11 @@
 from functools import cached_property
 
 from logscope.candidates import Candidate
+from logscope.knowledge.reasons import advice_in
 from logscope.knowledge.tools import Setting
 from logscope.messages import Language, say
 from logscope.parse.filenames import is_cann_log
+from logscope.privacy.secrets import mask
 
 
 class Advice:
@@ -38,16 +40,26 @@ class Advice:
     def in_general(self) -> list[str]:
         """For a line that no rule or code has advice on."""
         candidate, root = self._candidate, self._candidate.root
-        statement = root.statement
+        statement, name = root.statement, candidate.sure_category
         role = statement.role if statement else ""
-        if role == "invariant" and candidate.category in ("unknown", "op-compile"):
+        if own := self.in_the_message():
+            return own
+        if role == "invariant" and name in ("unknown", "op-compile"):
             return [say("invariant-fix", self._language), *self.for_more()]
-        if candidate.category == "unknown":
-            return self.for_more()
-        name = candidate.category
+        if name == "unknown":
+            return [say("reason-fix", self._language)] * root.gives_reason + self.for_more()
         if name == "collective" and root.gives_reason and not candidate.waits:
             name = "collective-reason"
+        elif name == "api-misuse" and root.gives_reason:
+            name = "api-misuse-reason"
         fixes = self._setting.fitting([say(f"categories.{name}-fix", self._language)])
         if fixes and (root.gives_reason or role == "origin"):
             return fixes
         return list(dict.fromkeys(self.for_more() + fixes))
+
+    def in_the_message(self) -> list[str]:
+        """Whoever wrote the message knew more than its category tells us."""
+        root = self._candidate.root
+        text = " ".join([root.event.message, *(line.message for line in root.details)])
+        advice = advice_in(mask(text))
+        return [say("message-advises", self._language, advice=advice)] if advice else []

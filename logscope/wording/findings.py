@@ -16,6 +16,7 @@ from logscope.privacy.secrets import mask, mask_part
 from logscope.wording.words import Words, scope_names, words_for
 
 _NAMES_SHOWN = 4
+_SOURCE_FILE = r"\w\.(?:cc?|cpp|h|py)[:\]]"
 
 
 def to_finding(candidate: Candidate, language: Language) -> Finding:
@@ -68,13 +69,17 @@ def _source(candidate: Candidate) -> Place | None:
 
 
 def _printed_by(root: Match) -> PrintedBy | None:
-    """A few words could be anyone's, so the line must then name the file or the function too."""
+    """A few words could be anyone's, so the line must then name the file or the function too.
+
+    So must a line that names a file, if several statements have its words.
+    """
     if not (statement := root.statement):
         return None
     component, repository, file, function = statement.where()
     names = file.rpartition("/")[2], function.rpartition("::")[2]
     named = any(name and name in root.event.text for name in names)
-    if not (named or statement.words >= ENOUGH_WORDS):
+    elsewhere = statement.places > 1 and re.search(_SOURCE_FILE, root.event.text)
+    if not (named or (statement.words >= ENOUGH_WORDS and not elsewhere)):
         return None
     return PrintedBy(component, repository, file, function, statement.role, statement.places)
 

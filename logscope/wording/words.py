@@ -1,5 +1,6 @@
 """A finding's title, cause and fixes: from its rule, else its code, else the line itself."""
 
+import re
 from typing import NamedTuple
 
 from logscope.candidates import Candidate
@@ -14,6 +15,7 @@ from logscope.wording.advice import Advice
 
 _LONGEST_TITLE = 130
 _CAUSES_SHOWN = 2
+_FOLDERS = r"(?<![\w/:.])(?:/[\w.+@-]{1,64}){3,32}/"
 
 
 class Words(NamedTuple):
@@ -60,6 +62,18 @@ def _message(candidate: Candidate) -> str:
     return mask(message)
 
 
+def _title(candidate: Candidate) -> str:
+    """A long message gives its subject first and its reason last."""
+    if len(message := _message(candidate)) > _LONGEST_TITLE:
+        message = re.sub(_FOLDERS, ".../", message)
+    if len(message) > 2 * _LONGEST_TITLE:  # its end is something else
+        return shorten(message, _LONGEST_TITLE)
+    if len(message) > _LONGEST_TITLE:
+        half = _LONGEST_TITLE // 2
+        return f"{shorten(message, half)} {message[-half:].split(' ', 1)[-1]}"
+    return message
+
+
 def _from_rule(
     candidate: Candidate, rule: Rule, facts: dict[str, str], language: Language
 ) -> Words:
@@ -95,7 +109,7 @@ def _from_code(candidate: Candidate, coded: Match, entry: Code, language: Langua
         if not entry.match(coded.event.message):  # its words may differ from our meaning
             said.insert(0, say("log-says", language, message=shorten(_message(candidate))))
     else:
-        title = shorten(_message(candidate), _LONGEST_TITLE)
+        title = _title(candidate)
         said = [say("code-means", language, code=coded.code, meaning=text.meaning)]
         fixes = fixes if entry.category == candidate.category else []
     confidence: Confidence = "medium" if candidate.code_names_cause else "low"
@@ -110,8 +124,9 @@ def _from_line(candidate: Candidate, language: Language) -> Words:
         candidate.root.event,
         candidate.severity == "error",
     )
-    kind = "" if category == "unknown" else say(f"categories.{category}-kind", language)
-    title = shorten(_message(candidate), _LONGEST_TITLE)
+    sure = candidate.sure_category
+    kind = "" if sure == "unknown" else say(f"categories.{sure}-kind", language)
+    title = _title(candidate)
     if event.verdict == "bare":
         named = {"name": names[-1]} if (names := scope_names(candidate)) else {}
         title = say("scope-failed", language, message=title, **named)
@@ -125,11 +140,12 @@ def _from_line(candidate: Candidate, language: Language) -> Words:
     elif event.kind == "diagnostic":
         name, lead, fix = "compiler-error", "compiler-error", "compile-fix"
     else:
-        lead, fix = _lead(candidate), "program-fix" * (category == "outside-ascend")
+        lead, fix = _lead(candidate), "program-fix" * (sure == "outside-ascend")
     cause = say(lead, language) + say("suggests" if kind else "full-stop", language, kind=kind)
     fixes = [say(fix, language, **values)] if fix and failed else []
-    if failed and not fix:
-        fixes = Advice(candidate, language).in_general()
+    if failed and name != "compiler-error":
+        advice = Advice(candidate, language)
+        fixes = advice.in_the_message() or fixes or advice.in_general()
     return Words(name, _confidence(candidate), title, cause, fixes)
 
 

@@ -329,3 +329,19 @@ def test_a_flood_hides_no_other_code(repeats):
 def test_a_flood_hides_no_other_word():
     log = record("key add is missing") * 300 + record("key face is missing")
     assert [line.line for line in explain(log).errors[0].consequences] == [301]
+
+
+def test_a_servers_own_sigkill_is_not_the_cause():
+    log = "Watchdog timeout (self.watchdog_timeout=300)\nReceived sigquit from a child process.\nKilled\n"
+    assert errors(explain(log)) == [("vllm-worker-silent", 1)]
+
+
+def test_an_exception_whose_message_begins_below_a_banner():
+    log = f"ValueError: \n{'=' * 40}\nERROR: the tile table was not found\n{'=' * 40}\n"
+    assert explain(log).errors[0].location.line == 3
+
+
+def test_a_launchers_summary_does_not_outrank_the_ranks_waits():
+    wait = "[Rank 5] Watchdog caught collective operation timeout: WorkHCCL(SeqNum=2, OpType=ALLREDUCE, Timeout(ms)=1800000) ran for 1800412 milliseconds"
+    log = f"[rank5]:[E0224 14:52:18.633 a.cc:684] {wait}\nChildFailedError:\ntrain.py FAILED\n"
+    assert explain(log).errors[0].location.line == 1
