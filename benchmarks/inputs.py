@@ -1,11 +1,13 @@
 """Make the benchmarks' logs. Each has one planted cause, and is reconstructed from formats."""
 
+import base64
+import json
 import random
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(ROOT / "tests/helpers"))
 
 from joblogs import Job  # noqa: E402
 from oplogs import Log, op, tensor  # noqa: E402
@@ -81,6 +83,35 @@ def op_models(path: Path, rng: random.Random, models: int, calls: int) -> Path:
     for number in rng.choices(range(models), k=calls):
         log.call(shaped(number)).hit(f"ops/{number}.om")
     path.write_text(str(log.call(shaped(20, dtype=0)).refuse("Op0")))
+    return path
+
+
+def refused_calls(path: Path, rng: random.Random, models: int) -> Path:
+    def shaped(rows: int, dtype: int) -> str:
+        return op("Add", [tensor(dtype, [rows, 3])])
+
+    log = Log()
+    for number in range(models):
+        log.load(shaped(number, 1), f"ops/{number}.om")
+    for number in rng.sample(range(models), models // 4):
+        log.call(shaped(number, 0)).refuse()
+    path.write_text(str(log))
+    return path
+
+
+def failing_pids(path: Path, pids: int) -> Path:
+    failures = (record("Open file failed, it does not exist", pid=pid) for pid in range(1, pids))
+    path.write_text("ATC run success, welcome to the next use.\n".join(failures) + FAULT)
+    return path
+
+
+def notebook(path: Path, rng: random.Random, megabytes: int) -> Path:
+    image = base64.b64encode(rng.randbytes(megabytes * 750_000)).decode()
+    outputs = [
+        {"output_type": "display_data", "data": {"image/png": image}},
+        {"output_type": "stream", "name": "stderr", "text": FAULT.splitlines(True)},
+    ]
+    path.write_text(json.dumps({"cells": [{"cell_type": "code", "outputs": outputs}]}, indent=1))
     return path
 
 

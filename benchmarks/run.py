@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 import inputs
+from live import Terminal
 
 LOGSCOPE = Path(sys.executable).with_name("logscope")
 RIVALS = {"grep": "grep -rniE 'error|fail'", "rg": "rg -n -i -e error -e fail"}
@@ -80,7 +81,7 @@ def race_inputs(folder: Path, rng: random.Random, size: float) -> Path:
     for name, filler, share in (
         ('A console full of harmless "error" words', inputs.healthy_console(rng), 10),
         ("Every line an ERROR", inputs.error_flood(), 5),
-        ("Nothing but tracebacks", inputs.tracebacks(rng), 200),
+        ("Nothing but tracebacks", inputs.tracebacks(rng), 20),
     ):
         race(
             f"{name}, {size / share:g} MB", inputs.write_log(folder / "a.log", filler, size / share)
@@ -90,6 +91,10 @@ def race_inputs(folder: Path, rng: random.Random, size: float) -> Path:
     race("100,000 distinct errors", inputs.distinct_errors(folder / "a.log", rng, 100_000))
     models = inputs.op_models(folder / "ops.log", rng, 20_000, 100_000)
     race("20,000 op models, 100,000 calls", models, cause="ops/20.om")
+    refused = inputs.refused_calls(folder / "a.log", rng, 8000)
+    race("8,000 op models, 2,000 refused calls", refused, cause="op-model-")
+    race("30,000 failing processes", inputs.failing_pids(folder / "a.log", 30_000))
+    race("A notebook with a 40 MB image", inputs.notebook(folder / "a.ipynb", rng, 40))
 
     heading(f"`explain` on {size / 10:g} MB, packed", "Time", "of `gzip -dc`'s", "Peak memory")
     subprocess.run(
@@ -115,8 +120,13 @@ def time_interfaces(folder: Path, rng: random.Random, plog: Path) -> None:
         *((f"explain --format {name}", KERNEL) for name in formats),
         *((name, KERNEL) for name in ("explain --redact", "events --level error", "triage")),
         *(("events --format digest", KERNEL), ("diff", "no refused call")),
+        *((f"explain {option}", KERNEL) for option in ("--why", "-C 3")),
+        (f"explain --baseline {inputs.FIXTURES / 'healthy-ci.log'}", KERNEL),
     ]
-    commands = {f"`{name}`": (f"{LOGSCOPE} {name} {{}}", said) for name, said in interfaces}
+    commands = {
+        f"`{name.partition(' /')[0]}`": (f"{LOGSCOPE} {name} {{}}", said)
+        for name, said in interfaces
+    }
     commands["`explain --tee`"] = f"cat {{}} | {LOGSCOPE} explain --tee", "help: "
     commands["`run`"] = f"{LOGSCOPE} run -- sh -c 'cat {{}}; exit 1'", "failed"
     for name, call, said in (
@@ -145,6 +155,8 @@ def time_interfaces(folder: Path, rng: random.Random, plog: Path) -> None:
         ("`code --search`", "code --search memory", "207001"),
         ("`triage` of 1,000 small logs", f"triage {logs}/*", "problems"),
         ("`diff` of 20,000 op models", f"diff {folder}/ops.log", "ops/20.om"),
+        ("`doctor` on saved facts", f"doctor {inputs.FIXTURES}/host-version-1.json", "CANN"),
+        ("`check --op`", "check --op Resize", "Resize"),
         ("`singleop --op`", "singleop --op Concat", "concat_dim"),
         (
             "`singleop` into `check`",
@@ -156,6 +168,35 @@ def time_interfaces(folder: Path, rng: random.Random, plog: Path) -> None:
         row(name, f"{seconds:.2f} s", f"{seconds / bases[0]:.1f}x")
 
 
+def time_live(folder: Path, plog: Path) -> None:
+    heading("On the large plog", "Time", "of `explain`'s", "Peak memory")
+    base = measure(f"{LOGSCOPE} explain {plog}")[0]
+
+    def timed(name: str, seconds: float, peak: float) -> None:
+        row(name, f"{seconds:.2f} s", f"{seconds / base:.1f}x", f"{peak:.0f} MB")
+
+    with plog.open("a") as file:
+        file.write(inputs.record("needle in the last line", "INFO", 5120, "2026-03-09-21:31:00"))
+    view = Terminal(LOGSCOPE, "view", plog)
+    opened = view.seconds_until(KERNEL)
+    view.type("/needle\r")
+    searched, peak = view.seconds_until("last line"), view.end()
+    timed("`view`, until it shows the cause", opened, peak)
+    timed("`view`, a search through half of it", searched, peak)
+    follow = Terminal(LOGSCOPE, "explain", "--follow", plog)
+    timed("`explain --follow`, until its first report", follow.seconds_until(KERNEL), follow.end())
+
+    (growing := folder / "growing.log").write_text("starting\n")
+    follow = Terminal(LOGSCOPE, "explain", "--follow", growing)
+    follow.idle_share()  # its start
+    idle = follow.idle_share()
+    follow.append(growing, inputs.FAULT)
+    delay, _ = follow.seconds_until(KERNEL), follow.end()
+    print(
+        f"\n`--follow` idles at {idle:.1%} of a core, and reports a new failure in {delay:.1f} s."
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mb", type=float, default=1000, help="size of the large plog")
@@ -165,8 +206,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         plog = race_inputs(Path(scratch), rng, options.mb)
         time_interfaces(Path(scratch), rng, plog)
+        time_live(Path(scratch), plog)
     print(flush=True)
-    subprocess.run([sys.executable, Path(__file__).with_name("model.py")], check=True)
+    for script in ("model.py", "compare.py"):
+        subprocess.run([sys.executable, Path(__file__).with_name(script)], check=True)
 
 
 if __name__ == "__main__":
