@@ -23,6 +23,7 @@ class Scope:
         self.closed = False
         self.opener: Event | None = None
         self.judged_at = 0  # the line of its first verdict
+        self.reported_at = self.closed_at = 0  # where its output goes on, and its closing line
         self.place = ""  # file:line in the user's source
         self.unanswered = 1  # starts without a verdict, where they may overlap
         self.last: Scope | None = None  # its latest child of a type that runs in sequence

@@ -143,7 +143,7 @@ class Tracker:
         if "closes" in matches:
             self._restartable.pop(type, None)
             if scope := scopes.own(type, stream):
-                scope.closed = True
+                scope.closed, scope.closed_at = True, line.line
             elif type.kind == "job":
                 scopes.begin_again()
         if (found := matches.get("opens")) and verdict in ("", "completed"):
@@ -232,7 +232,7 @@ class Tracker:
                 self._listener.finish(stream, True)
         if verdict == "failed" and type.output_follows:
             if scope.type and not (scope.covering or self._open.current(stream).is_within(scope)):
-                scope.type = type
+                scope.type, scope.reported_at = type, line.line
                 self._open.enter(scope, stream)
             self._open.leave_inner(scope, stream)
         elif scope is self._open.root:

@@ -22,9 +22,10 @@ from logscope.tui.page import PANES, Page
 from logscope.tui.picker import Picker
 from logscope.tui.view_labels import filter_label, finding_label, step_label
 from logscope.viewing.browser import Browser, Frame
-from logscope.viewing.filters import Filter, Step
+from logscope.viewing.filters import Filter
 from logscope.viewing.merging import Cancelled
 from logscope.viewing.session import Session
+from logscope.viewing.steps import Step
 
 _KEYS = {
     "up,k": "move(-1)", "down,j": "move(1)", "pageup,b": "page(-1)", "pagedown,space": "page(1)",
@@ -158,7 +159,7 @@ class ViewApp(App[Exception]):
         if moved.picker is self._findings and (finding := self._findings.picked):
             self._do(partial(self._browser.show, finding.location))
         elif moved.picker is self._steps and (step := self._steps.picked):
-            self._do(partial(self._browser.show, Location(step.file, step.first)))
+            self._do(partial(self._browser.show, Location(step.file, step.spans[-1][0])))
 
     def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
         self.action_move(3)

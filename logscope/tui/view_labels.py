@@ -4,7 +4,8 @@ from logscope.findings import Finding
 from logscope.messages import Language, say
 from logscope.render.layout import printable
 from logscope.render.prose import scoped_title
-from logscope.viewing.filters import Filter, Step
+from logscope.viewing.filters import Filter
+from logscope.viewing.steps import Step
 
 
 def finding_label(finding: Finding, language: Language) -> str:

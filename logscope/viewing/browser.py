@@ -9,9 +9,10 @@ from logscope.knowledge import Library
 from logscope.parse.times import moment_in
 from logscope.privacy.secrets import Masker, mask, mask_continued
 from logscope.scan.cleaning import cleaned
-from logscope.viewing.filters import Filter, Step, parsed
+from logscope.viewing.filters import Filter, parsed
 from logscope.viewing.merging import Merger, Row
 from logscope.viewing.session import Session
+from logscope.viewing.steps import Step
 from logscope.viewing.window import Entry, Window
 
 _NEIGHBOUR_BYTES = 2048
@@ -100,7 +101,7 @@ class Browser:
         row = self.window.row
         file = row and self._session.logs[row.log].name
         steps = (one for one in reversed(self._session.steps) if one.file == file)
-        return next((one for one in steps if row and one.first <= row.number <= one.last), None)
+        return next((one for one in steps if row and one.holds(row.number)), None)
 
     def _shown(self, entry: Entry) -> Shown:
         row, log = entry[0], self._session.logs[entry[0].log]

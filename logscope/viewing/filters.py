@@ -13,17 +13,7 @@ from logscope.parse.prefixes import labelled_rank
 from logscope.reading.sources import scanner_for
 from logscope.tables.events import LEVELS, WARNING_TRIGGERS, level_of
 from logscope.viewing.logs import Log
-
-
-class Step(NamedTuple):
-    """A scope, and the lines that it spans."""
-
-    name: str
-    outcome: str
-    depth: int
-    file: str
-    first: int
-    last: int
+from logscope.viewing.steps import Step
 
 
 class Parsed(NamedTuple):
@@ -48,15 +38,14 @@ class Filter(NamedTuple):
     step: Step | None = None
     text: str = ""  # in any case, unless it has a capital
 
-    def span(self, log: Log) -> tuple[int, int]:
+    def spans(self, log: Log) -> list[tuple[int, int]]:
         """The bytes that may hold such lines."""
         if self.rank is not None and log.origin.rank not in (None, self.rank):
-            return 0, 0
+            return []
         if not self.step:
-            return log.start, log.size
-        if self.step.file != log.name:
-            return 0, 0
-        return log.offset_of(self.step.first), log.offset_of(self.step.last + 1)
+            return [(log.start, log.size)]
+        spans = self.step.spans if self.step.file == log.name else ()
+        return [(log.offset_of(first), log.offset_of(last + 1)) for first, last in spans]
 
     def hits_in(self, log: Log, data: bytes, library: Library) -> Iterator[int] | None:
         """A place in each line that may fit; None if any line may."""

@@ -71,14 +71,15 @@ class Merger:
         return next((one.start for one in rows if one[:2] > row[:2]), log.size)
 
     def _rows_of(self, number: int, place: int, wanted: Filter, backward: bool) -> Iterator[Row]:
-        start, end = wanted.span(self.logs[number])
-        start, end = (start, min(end, place)) if backward else (max(start, place), end)
-        cells = range(start // self._size, -(-end // self._size)) if start < end else range(0)
-        for cell in reversed(cells) if backward else cells:
-            if self._cancel.is_set():
-                raise Cancelled
-            rows = [row for row in self._cell(number, cell, wanted) if start <= row.start < end]
-            yield from reversed(rows) if backward else rows
+        spans = wanted.spans(self.logs[number])
+        for start, end in reversed(spans) if backward else spans:
+            start, end = (start, min(end, place)) if backward else (max(start, place), end)
+            cells = range(start // self._size, -(-end // self._size)) if start < end else range(0)
+            for cell in reversed(cells) if backward else cells:
+                if self._cancel.is_set():
+                    raise Cancelled
+                rows = [row for row in self._cell(number, cell, wanted) if start <= row.start < end]
+                yield from reversed(rows) if backward else rows
 
     def _cell(self, index: int, cell: int, wanted: Filter) -> Iterator[Row]:
         if wanted not in (self._filter, Filter()):

@@ -18,9 +18,8 @@ from logscope.privacy.secrets import masked
 from logscope.ranks.members import Origin
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
-from logscope.structure import Scope
-from logscope.viewing.filters import Step
 from logscope.viewing.logs import Log, Recorder
+from logscope.viewing.steps import Step, steps_of
 
 if TYPE_CHECKING:
     from logscope.opmatch.results import Diff
@@ -93,7 +92,7 @@ def _session(reading: Reading, choice: Choice, recorder: Recorder, pipeline: Pip
         from logscope.opmatch.results import Diff
 
         diff = Diff(diagnosis.replay[1], report.inputs, [], diagnosis.replay[0])
-    steps = [step for log in logs for step in _steps(reading.outlines.get(log.name, []), log)]
+    steps = [step for log in logs for step in steps_of(reading.outlines.get(log.name, []), log)]
     shown, names = masked((report, [step.name for step in steps]))
     steps = [step._replace(name=name) for step, name in zip(steps, names, strict=True)]
     return Session(shown, logs, steps, diff, rotations)
@@ -103,23 +102,3 @@ def _readable(parts: list[tuple[int, str]]) -> list[tuple[int, str]]:
     """Those after the last that is gone."""
     gone = [number for number, (_, path) in enumerate(parts[:-1]) if not os.path.exists(path)]
     return parts[gone[-1] + 1 :] if gone else parts
-
-
-def _steps(outline: list[Scope], log: Log) -> Iterator[Step]:
-    """Each ends at its verdict, or where the next begins that is not inside it."""
-    scopes = [(one, one.opener.line) for one in outline if one.opener and one.kind != "part"]
-    ends: dict[Scope, int] = {}
-    around: list[Scope] = []
-    depths: dict[Scope, int] = {}
-    for scope, first in scopes:
-        while around and not scope.is_within(around[-1]):
-            ends[around.pop()] = first - 1
-        depths[scope] = len(around)
-        around.append(scope)
-    for scope, first in scopes:
-        last = ends.get(scope, log.lines + 1)
-        follows = scope.type and (scope.type.output_follows or scope.outcome == "failed")
-        if scope.judged_at > first and not follows:
-            last = min(last, scope.judged_at)
-        name = scope.name or (scope.type.id if scope.type else "")
-        yield Step(name, scope.outcome, depths[scope], log.name, first, max(last, first))

@@ -178,3 +178,39 @@ def test_following_in_a_real_terminal_without_colour(tmp_path, script):
     until(b"error[process-killed]")
     os.close(terminal)
     os.waitpid(pid, 0)
+
+
+REPORTED = """=== test session starts ===
+t.py::test_a FAILED [ 50%]
+t.py::test_b PASSED [100%]
+=== FAILURES ===
+___ test_a ___
+E   assert 1 == 2
+--- Captured stdout call ---
+out a
+=== PASSES ===
+___ test_b ___
+out b
+=== short test summary info ===
+FAILED t.py::test_a - assert 1 == 2
+=== 1 failed, 1 passed in 0.1s ===
+"""
+UNITTEST = """test_a (t.T.test_a) ... FAIL
+test_b (t.T.test_b) ... ok
+FAIL: test_a (t.T.test_a)
+AssertionError: 1 != 2
+Ran 2 tests in 0.001s
+FAILED (failures=1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("log", "lines"),
+    [(REPORTED, [[2, 5, 6, 7, 8], [3, 10, 11]]), (UNITTEST, [[1, 3, 4], [2]])],
+    ids=["pytest", "unittest"],
+)
+def test_a_report_belongs_to_the_test_that_it_names(session, log, lines):
+    read = session(log)
+    merger = Merger(read.logs, builtin_library(), threading.Event())
+    own = [[row.number for row in merger.rows([0], Filter(step=one))] for one in read.steps[1:]]
+    assert own == lines
