@@ -185,8 +185,8 @@ def events(
     pipeline = Pipeline(targets, language, encoding, progress)
     library = library_for(patterns, language)
     origins = read_origins(targets, library, language, encoding)
-    rows = read_rows(pipeline.sources(), library, wanted, origins)
-    rows = by_time(rows, origins) if merge else rows
+    rows = read_rows(pipeline.sources(), library, wanted, origins, merge)
+    rows = by_time(rows) if merge else rows
     frame = to_frame(hidden(rows, mask))
     frame.attrs["inputs"] = [vars(entry) for entry in pipeline.inputs]
     return frame

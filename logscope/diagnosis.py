@@ -147,17 +147,16 @@ class Diagnosis:
     def origins(self, files: set[str] | None = None) -> "dict[str, Origin]":
         """The rank, host and clock of each file, where the logs show them."""
         from logscope.ranks.group import RankGroup
+        from logscope.ranks.origins import origins_of
 
         reading = self._reading
-        found: dict[str, Origin] = {}
-        # Rank numbers recur from run to run.
-        groups = [files] if files else [*(run.files for run in self.runs), reading.named]
-        for group in groups if files or self.runs else [set(reading.spans)]:
-            candidates = reading.candidates_in(sorted(group))
-            found |= RankGroup(
-                candidates, reading.rank_identities, self._processes, group
-            ).origins()
-        return found
+        # Rank numbers recur from run to run. The newest takes the files that belong to none.
+        apart = [run.files for run in reversed(self.runs) if run not in self.chosen[:1]]
+        runs = []
+        for run in [files] if files else [*apart, set(reading.spans).difference(*apart)]:
+            candidates = reading.candidates_in(sorted(run))
+            runs.append((RankGroup(candidates, reading.rank_identities, self._processes, run), run))
+        return origins_of(runs)
 
     def _stopped_ranks(self, files: set[str]) -> list[Candidate]:
         last = self._reading.last_lines

@@ -51,7 +51,7 @@ def events(
     from logscope.render import rows
     from logscope.tables.digests import make_digest
     from logscope.tables.events import hidden, make_filter, read_rows
-    from logscope.tables.merging import by_time, read_origins
+    from logscope.tables.merging import by_time, moved_clocks, read_origins
 
     language = choose_language(lang)
     presentation = Presentation(language, path=file, redact=redact)
@@ -64,13 +64,16 @@ def events(
     targets = prepare(presentation, options.targets(paths, latest, language), patterns)
     pipeline, hide = Pipeline(targets, language, encoding, None), presentation.hider()
     library = api.library_for(patterns, language)
+    notices: list[str] = []
     if shape is Shape.digest:
         reading = pipeline.read(Reading(library, keep=True))
         lines = rows.as_json_lines(make_digest(reading, pipeline.inputs, language))
     else:
         origins = read_origins(targets, library, language, encoding)
-        found = read_rows(pipeline.sources(), library, wanted, origins)
-        found = by_time(found, origins) if merge else found
+        found = read_rows(pipeline.sources(), library, wanted, origins, merge)
+        if merge:
+            found = by_time(found)
+            notices += filter(None, [hide(moved_clocks(origins.values(), language))])
         found = chain(list(islice(found, 1)), found)  # list the folders before a file is made there
         lines = (
             rows.merged_table if merge and shape is Shape.table else rows.WRITERS[shape.value]
@@ -78,7 +81,7 @@ def events(
     # Excel reads a CSV file with no BOM as GBK.
     bom = ["\ufeff"] if shape is Shape.csv and presentation.file else []
     deliver(chain(bom, lines), presentation)
-    show_notices(pipeline.inputs, pipeline.notices(), language, verbose=False)
+    show_notices(pipeline.inputs, pipeline.notices() + notices, language, verbose=False)
     raise typer.Exit(EXIT_STATUSES[status_of(False, pipeline.inputs)])
 
 

@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from logscope.candidates import Candidate
 from logscope.knowledge import Match
-from logscope.parse.filenames import host_folder, rank_in_path
+from logscope.parse.filenames import rank_in_path
 from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import SAME_BURST_SECONDS, seconds
+from logscope.ranks.clocks import estimate_skews
 from logscope.ranks.identities import RankIdentities, Writer, is_unique
-from logscope.ranks.members import Member, Origin, estimate_skews, settle_rank
+from logscope.ranks.members import Member, settle_rank
 from logscope.ranks.processes import Process
 
 _VAGUE_CATEGORIES = ("unknown", "collective", "timeout")
@@ -62,19 +63,12 @@ class RankGroup:
     def own_candidate(self, member: Member) -> Candidate:
         return next(candidate for candidate in self.errors[member] if candidate.root is member.own)
 
-    def origins(self) -> dict[str, Origin]:
-        """Of each file that one process wrote."""
+    def writers(self) -> Iterator[tuple[str, Member]]:
+        """Each file with each process that wrote to it, whose clock's skew is set."""
         estimate_skews(self.members)
-        skews = {member.rank: member.skew for member in self.members}
-        folders = {member.machine: host_folder(member.machine) for member in self._files}
-        by_folder = len(set(folders.values())) > 1
-        found: defaultdict[str, set[Origin]] = defaultdict(set)
         for key, member in self._members.items():
-            folder = folders[member.machine] if by_folder else ""
-            origin = Origin(member.rank, folder or member.identity.host, skews.get(member.rank, 0))
             for file in key.files if isinstance(key, Process) else [self._files[member]]:
-                found[file].add(origin)
-        return {file: origin for file, (origin, *others) in found.items() if not others}
+                yield file, member
 
     def _member(self, writer: Writer) -> Member:
         file, _, pid = writer
@@ -100,6 +94,7 @@ class RankGroup:
         for member, file in self._files.items():
             self._read_errors(member)
             settle_rank(member, file)
+        self._rank_by_collectives()
         self._lend_ranks()
         members = self._one_job(self._merge_by_rank())
         self._count_timeouts_as_waits(members)
@@ -165,6 +160,15 @@ class RankGroup:
         member.waits = since_resumed(dict.fromkeys([*roots, *waits]))
         member.first_error = min(errors, key=position).root.event if errors else None
         member.on_console = bool(errors) and not any(d.root.event.module for d in errors)
+
+    def _rank_by_collectives(self) -> None:
+        """`localRank` may be a smaller group's number, so it counts only if none is used twice."""
+        stated = [member.rank for member in self._files if member.size]
+        unnamed = [m for m in self._files if m.rank is None and m.identity.local_rank is not None]
+        ranks = [member.identity.local_rank for member in unnamed]
+        if len(stated + ranks) > 1 and len(set(ranks)) == len(ranks) and not {*ranks} & {*stated}:
+            for member, rank in zip(unnamed, ranks, strict=True):
+                member.rank = rank
 
     def _lend_ranks(self) -> None:
         """One process may write under several labels, and a launcher may speak for it."""

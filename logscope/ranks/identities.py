@@ -10,12 +10,14 @@ Writer = tuple[str, str, int | None]  # file, stream, pid
 
 _MOST_COMMUNICATORS = 512
 _MOST_NOTICES = 16
+_TAIL_BYTES = 1 << 14
 _N = r"(\d{1,9})"
 _ID = r"(?:identifier|information is group:)\[([^\]]+)\]"
 _RANK = rf"\b(?:rank|rankId|userRank)\[{_N}\]"
 _SIZE = rf"\b(?:rankNum|ranks|totalRanks|rankSize)\[{_N}\]"
 # `host ip[...]` is the rendezvous host, not this one.
 _HOST = r"\b(?:server|serverId|hostIp)\[([^\]%]+)"
+_CALLER = rf"\[(?:INFO|EVENT)\] HCCL\({_N},.*\blocalRank\[{_N}\]"
 _HEARTBEAT = r"rank \[([^\]/%]+)[^\]/]*/(\d+)\] status\[(?:LOST|STUCK)\]"
 
 
@@ -29,6 +31,7 @@ class Identity:
         self.resumed = ""  # or restarted; what it logged before is over
         self.heartbeats: list[tuple[Event, str, str]] = []  # host and device
         self.connected: set[int] = set()  # the ranks that reached its rendezvous server
+        self.local_rank: int | None = None  # the highest that it had in a collective
         self.announced: tuple[str, int] | None = None  # a communicator whose rank comes next
 
     def take(self, other: "Identity") -> None:
@@ -36,6 +39,8 @@ class Identity:
             setattr(self, name, getattr(self, name) or getattr(other, name))
         if other.places:  # a file may hold stray lines of other processes
             self.device_ip = self.device_ip or other.device_ip
+        if other.local_rank is not None:
+            self.local_rank = max(self.local_rank or 0, other.local_rank)
         self.latest = max(self.latest, other.latest)
         self.places = other.places | self.places
         self.joined = other.joined | self.joined
@@ -71,7 +76,13 @@ class RankIdentities:
         self.stopped_workers: set[str] = set()  # files in which a launcher stopped live workers
 
     def skim(self, page: Page) -> None:
-        """Only single lines matter."""
+        """Every collective may name its caller, so only the last few of a block are read."""
+        tail = max(len(page.data) - _TAIL_BYTES, 0)
+        found = [tail + at.start() for at in re.finditer(rb"localRank\[", page.data[tail:])]
+        for place in page.places(found[-_MOST_NOTICES:]):
+            if called := re.match(_CALLER, place.text):
+                identity = self.identities[place.file, "", int(called[1])]
+                identity.local_rank = max(identity.local_rank or 0, int(called[2]))
 
     def see(self, place: Place) -> None:
         for event in parse_alone(place.file, place.number, place.text):

@@ -5,8 +5,9 @@ from logscope.knowledge import Match
 from logscope.knowledge.checks import checks
 from logscope.parse.filenames import host_folder
 from logscope.ranks.blame import Blame, as_ranges, blame
+from logscope.ranks.clocks import estimate_skews
 from logscope.ranks.group import RankGroup
-from logscope.ranks.members import Member, estimate_skews
+from logscope.ranks.members import Member
 from logscope.ranks.summary import job_notes, public_rank
 from logscope.ranks.verdict import Verdict
 from logscope.ranks.waits import WaitGraph

@@ -1,7 +1,6 @@
 """The processes of one job, each with its rank and its first trouble."""
 
 import re
-from collections import defaultdict
 from typing import NamedTuple
 
 from logscope.knowledge import Match
@@ -9,7 +8,7 @@ from logscope.parse import Event
 from logscope.parse.filenames import rank_in_path
 from logscope.parse.prefixes import labelled_rank
 from logscope.parse.times import seconds
-from logscope.ranks.identities import Identity, is_unique
+from logscope.ranks.identities import Identity
 
 # Where a failure's own lines give the reporter's rank.
 _OWN_RANK = re.compile(
@@ -17,7 +16,6 @@ _OWN_RANK = re.compile(
     r"|\|\s*[\da-fA-F.:]+\(\d+\)\s*\|(?:\s*\d+\s*\|)?\s*[\da-fA-F.:]+\((\d{1,9})\)"
     r"|localUserrank\[(\d{1,9})\]|\[Rank (\d{1,9})\] Watchdog"
 )
-_SMALLEST_SKEW_SECONDS = 2
 
 
 class Origin(NamedTuple):
@@ -26,6 +24,7 @@ class Origin(NamedTuple):
     rank: int | None = None
     host: str = ""
     skew: float = 0  # seconds by which its clock is ahead of the job's
+    near: float = 0  # a moment of the job, for the times that give no year
 
 
 class Member:
@@ -79,21 +78,3 @@ def settle_rank(member: Member, file: str) -> None:
     known = (stated, labelled) if identity.joined else (labelled, stated)
     ranks = (*known, reported_rank(member), rank_in_path(file))
     member.rank = next((rank for rank in ranks if rank is not None), None)
-
-
-def estimate_skews(members: list[Member]) -> None:
-    """A communicator's set-up ends at one moment for all its ranks, whatever their clocks say."""
-    joined: defaultdict[str, dict[Member, float]] = defaultdict(dict)
-    for member in members:
-        for name, time in member.identity.joined.items():
-            if time and is_unique(name):
-                joined[name][member] = seconds(time)
-    times = max(joined.values(), key=len, default={})
-    by_host: defaultdict[str, list[float]] = defaultdict(list)
-    for member, moment in times.items():
-        by_host[member.identity.host or member.machine].append(moment)
-    moments = {host: sorted(found)[len(found) // 2] for host, found in by_host.items()}
-    reference = sorted(moments.values())[len(moments) // 2] if moments else 0
-    for member in members:
-        skew = moments.get(member.identity.host or member.machine, reference) - reference
-        member.skew = skew if abs(skew) >= _SMALLEST_SKEW_SECONDS else 0

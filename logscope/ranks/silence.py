@@ -8,6 +8,7 @@ from logscope.candidates import Candidate
 from logscope.knowledge import Match
 from logscope.knowledge.checks import checks
 from logscope.parse import Event
+from logscope.parse.filenames import is_cann_log
 from logscope.parse.times import moment_in
 from logscope.ranks.blame import as_ranges
 from logscope.ranks.last_lines import LastLines, Said
@@ -29,10 +30,15 @@ def stopped_ranks(
         if ranks := _left_behind(lines):
             yield _warning(ranks, lines)
             return
+    # A console's silence shows nothing beside the other ranks' CANN logs.
+    in_plogs = {origin.rank for file, origin in origins.items() if is_cann_log(file)}
     timed = sorted(
         (moment_in(said[0].text) - origin.skew, origin.rank, said)
         for file, origin in origins.items()
-        if origin.rank is not None and (said := last.by_file.get(file)) and moment_in(said[0].text)
+        if origin.rank is not None
+        and origin.rank in in_plogs
+        and (said := last.by_file.get(file))
+        and moment_in(said[0].text)
     )
     lines = {rank: said for _, rank, said in timed}
     if ranks := _stopped({rank: moment for moment, rank, _ in timed}, lines, _QUIET_SECONDS):

@@ -17,6 +17,7 @@ from logscope.ranks.members import Origin
 from logscope.reading.sources import scanner_for
 from logscope.scan import Lines, StoredLines, Watch
 from logscope.sources import Source
+from logscope.tables.clock import LineClock
 
 if TYPE_CHECKING:
     import pandas
@@ -84,25 +85,38 @@ def make_filter(
 
 
 def read_rows(
-    sources: Iterable[Source], library: Library, wanted: Filter, origins: Mapping[str, Origin]
+    sources: Iterable[Source],
+    library: Library,
+    wanted: Filter,
+    origins: Mapping[str, Origin],
+    merging: bool = False,
 ) -> Iterator[Row]:
+    """For `merging`, times are on the job's clock, and a line with none has that of one above."""
     levels = LEVELS[: LEVELS.index(wanted.level) + 1]
     scanner = scanner_for(library, WARNING_TRIGGERS if "warning" in levels else (), exact=True)
     for source in sources:
         parser, watch = Parser(source.name), Watch()
-        rank = origins[source.name].rank if source.name in origins else rank_in_path(source.name)
+        origin = origins.get(source.name, Origin(rank_in_path(source.name)))
+        clock = LineClock(origin.near, origin.skew * merging, inherits=merging)
         lines: Lines | StoredLines
         if source.stored:
             lines = StoredLines(watch, source.stored.lines)
         else:
             lines = Lines(scanner, watch, parser.only_records)
-        lines.horizon = sys.maxsize if "info" in levels else 0
+        horizon = sys.maxsize if "info" in levels else 0
+        # Any quiet line of a console may hold the time of the lines below it.
+        lines.horizon = sys.maxsize if merging and not parser.only_records else horizon
         for line in lines.of(source.chunks):
-            for event in parser.parse(line):
+            clock.see(line.text)
+            for event in parser.parse(line) if line.hit or line.number <= horizon else ():
                 if event.continues or event.level in ("error", "doubtful"):
-                    lines.horizon = max(lines.horizon, line.number + NEIGHBOURS)
-                if event.kind != "frame" and wanted.admits(event):
-                    row = _row(event, recognise(event, library), rank)
+                    horizon = max(horizon, line.number + NEIGHBOURS)
+                    lines.horizon = max(lines.horizon, horizon)
+                if event.kind == "frame":
+                    continue
+                timed = event._replace(time=clock.time_of(event))
+                if wanted.admits(timed):
+                    row = _row(timed, recognise(event, library), origin.rank)
                     if row.level in levels and (
                         not wanted.codes or row.code.upper() in wanted.codes
                     ):
@@ -116,7 +130,7 @@ def _row(event: Event, match: Match | None, rank: int | None) -> Row:
         code=(match and match.code) or event.code,
         rule=match.rule.id if match and match.rule else "",
         message=event.message,
-        rank=labelled_rank(event) if event.stream else rank,
+        rank=rank if not event.stream or (own := labelled_rank(event)) is None else own,
     )
 
 

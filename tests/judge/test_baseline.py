@@ -84,3 +84,18 @@ def test_events_merge_on_the_common_clock_and_have_ranks(tmp_path):
     assert [row.split()[5] for row in rows] == ["r2", "r0", "r3", "r1"]
     piped = run("events", "--format", "jsonl", stdin="[rank5]: ValueError: no\n").stdout
     assert json.loads(piped)["rank"] == 5
+
+
+def test_events_merge_consoles_and_every_file_of_a_skewed_host(tmp_path):
+    job = Job(tmp_path, size=6, skews={1: -900}, supplied=[0, 1, 2, 4, 5])
+    job.error(0, "Frob failed", after=20).error(
+        3, "Frob failed", after=40
+    )  # 3 never says who it is
+    (tmp_path / "host1/serve.log").write_text("ERROR 01-05 09:45:30 [a.py:1] no engine\n")
+    quiet = "2026-01-05 10:00:10,250 INFO step 1\n" + "plain\n" * 30
+    (tmp_path / "worker_1.log").write_text(quiet + "ValueError: no batch\n")
+    done = run("events", tmp_path, "--merge")
+    times = [row.split()[1] for row in done.stdout.splitlines()]
+    assert times == ["10:00:10.250", "10:00:20.000", "10:00:30.000", "10:00:40.000"]
+    assert "clocks corrected: host1 +900 s" in done.stderr
+    assert "09:45:40" in run("events", tmp_path).stdout

@@ -88,3 +88,12 @@ def test_a_rank_that_stops_in_its_plog(tmp_path, after, found):
     for rank in range(3):
         job.note(rank, "Entry-HcclAllReduce: count[8]", after=after)
     assert [one.facts["ranks"] for one in logscope.explain(tmp_path).findings] == found
+
+
+@pytest.mark.parametrize(("numbers", "found"), [((0, 1, 2, 3), ["3"]), ((0, 1, 0, 1), [])])
+def test_a_plog_that_names_its_rank_only_in_its_collectives(tmp_path, numbers, found):
+    job = Job(tmp_path, supplied=[])
+    for rank, number in enumerate(numbers):
+        for after in range(0, 100 if rank == 3 else 3000, 50):
+            job.note(rank, f"Entry-HcclAllReduce: count[8], localRank[{number}]", after=after)
+    assert [one.facts["ranks"] for one in logscope.explain(tmp_path).findings] == found
