@@ -4,7 +4,6 @@ import os
 import pickle
 import select
 import signal
-import stat
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +13,14 @@ from itertools import chain
 from typing import Generic, TypeVar
 
 from logscope.findings import Input, Report
-from logscope.following.growing import Growing, GrowingFile, GrowingPipe, identity_of
+from logscope.following.growing import (
+    HEAD_BYTES,
+    Growing,
+    GrowingFile,
+    GrowingPipe,
+    identity_of,
+    is_pipe,
+)
 from logscope.following.new_files import NewFiles
 from logscope.following.places import Parts, relocated, rotated_parts
 from logscope.messages import Language
@@ -29,10 +35,10 @@ Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.25
 _SETTLED_SECONDS = 0.6  # with no new error
-_LONGEST_WAIT_SECONDS = 10  # for a flood to pause, or a quiet line to be weighed
+_UNSETTLED_SECONDS = 1  # errors that keep coming are told all the same
+_QUIET_SECONDS = 10  # before lines that mean nothing by themselves are weighed
 # A log root holds every run that there ever was, so old files are closed and seldom looked at.
 _OLD_SECONDS, _OLD_POLL_SECONDS = 24 * 3600, 30
-_HEAD_BYTES = 8192
 
 
 @dataclass
@@ -42,6 +48,7 @@ class _Followed:
     named: bool
     opened: OpenSource | None = None
     is_text: bool | None = None  # not known until it has some
+    bar_matters: bool = False
 
 
 class Follower(Pipeline, Generic[Result]):
@@ -64,7 +71,7 @@ class Follower(Pipeline, Generic[Result]):
 
     @property
     def rotations(self) -> Parts:
-        return rotated_parts([one.growing for one in (*self._old, *self._recent)])
+        return rotated_parts([one.growing for one in (*self._old, *self._recent)], self._language)
 
     def placed(self, report: Report) -> Report:
         return relocated(report, self.rotations)
@@ -84,7 +91,7 @@ class Follower(Pipeline, Generic[Result]):
         path = os.fspath(target)
         if self._root or os.path.isdir(path):
             return None
-        if path != "-" and not (os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)):
+        if path != "-" and not is_pipe(path):
             return self._begin(GrowingFile(path, self._encoding), True)
         pipe = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))  # noqa: SIM115
         widen_pipe(pipe)
@@ -96,6 +103,7 @@ class Follower(Pipeline, Generic[Result]):
 
     def _follow(self, reading: Reading, new_files: NewFiles, endless: bool) -> None:
         told, error_at, told_at, old_at = (-1, 0), 0.0, 0.0, time.monotonic()
+        calm_at = cost = 0.0  # when there was last nothing to tell, and how long telling took
         while True:
             stopping, errors = self.stopping, self._errors
             self._find(new_files)
@@ -108,11 +116,16 @@ class Follower(Pipeline, Generic[Result]):
             error_at = now if self._errors != errors and told_at else error_at
             state, waited = (self._changes, self._bytes), now - told_at
             news = state != told if self.eager else state[0] != told[0]
-            if (news and min(now - error_at, waited) >= _SETTLED_SECONDS) or (
-                state != told and waited >= (1 if self.eager else _LONGEST_WAIT_SECONDS)
+            calm_at = calm_at if news else now
+            settled = min(now - error_at, waited) >= _SETTLED_SECONDS
+            overdue = now - calm_at >= _UNSETTLED_SECONDS
+            # Concluding must leave most of the time for reading.
+            if (news and (settled or overdue) and waited >= 2 * cost) or (
+                state != told and waited >= _QUIET_SECONDS
             ):
                 self._tell(self._concluded(reading))
                 told, told_at = state, time.monotonic()
+                calm_at, cost = told_at, told_at - now
             pipes = [one.file for one in followed if isinstance(one, GrowingPipe) and not one.ended]
             select.select(pipes, [], [], _POLL_SECONDS)
 
@@ -143,20 +156,28 @@ class Follower(Pipeline, Generic[Result]):
     def _take(self, reading: Reading, one: _Followed) -> None:
         growing = one.growing
         try:
-            if one.is_text is None and isinstance(growing, GrowingFile):
-                with open(growing.name, "rb") as file:
-                    if not (head := file.read(_HEAD_BYTES)):
-                        return
-                if not is_plain_text(head, self._encoding):
+            if not growing.has_begun:
+                if not (head := growing.peek()):
+                    return
+                if not is_plain_text(head[:HEAD_BYTES], self._encoding):
                     raise _NotText
-            chunks = growing.arrived()
+            chunks, redraws = growing.arrived(), growing.redraws
             if first := next(chunks, b""):
                 self._feed(reading, one, chain([first], chunks))
+            if growing.redraws != redraws:
+                self._see_bar(reading, one)
         except (_NotText, OSError):  # read once, as ever, or say why it cannot be
             one.is_text = False
             self._changes += 1
-            for source in self._opener.sources([growing.name]):
+            target = growing.whole() if isinstance(growing, GrowingPipe) else growing.name
+            for source in self._opener.sources([target]):
                 reading.read(self.tap(source._replace(named=one.named and source.named)))
+
+    def _see_bar(self, reading: Reading, one: _Followed) -> None:
+        """It is news while a rule may know what it shows, and once more when that is over."""
+        was, one.bar_matters = one.bar_matters, bool(reading.library.triggered_by(one.growing.bar))
+        self._changes += was or one.bar_matters
+        self._bytes += 1
 
     def _feed(self, reading: Reading, one: _Followed, chunks: Chunks) -> None:
         source = Source(one.growing.name, self._counted(one.record, chunks), one.named)
@@ -198,7 +219,8 @@ class Follower(Pipeline, Generic[Result]):
             try:
                 result: object
                 try:
-                    self.tap = lambda source: source
+                    for one in self._recent:
+                        one.growing.keep_last_writes()
                     self._close_all(reading)
                     result = self._conclude(self)
                 except Exception as error:

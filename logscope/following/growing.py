@@ -2,20 +2,24 @@
 
 import os
 import select
+import stat
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import IO
 
 import stringzilla
 
-from logscope.sources.chunks import CHUNK_BYTES, Chunks
+from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file
 from logscope.sources.text import is_utf8, utf8_decoder
 
 _LONGEST_HELD_BYTES = 1 << 22
+HEAD_BYTES = 8192
 _TURN_SECONDS = 0.5  # for a pipe whose writer never pauses
-_END_BYTES = 64
+_END_BYTES, _BAR_BYTES, _LAST_WRITES_BYTES = 64, 1024, 1 << 16
 
 
 @dataclass(eq=False)
@@ -33,6 +37,7 @@ class Growing(ABC):
         self.parts: list[Part] = []
         self.ended = False
         self.lines_read = 0  # when it was last closed
+        self.redraws = 0  # of a progress bar, whose line has no end yet
         self._encoding = encoding
         self._decode = utf8_decoder(encoding)
         self._held = b""  # a line that has no end yet
@@ -43,11 +48,25 @@ class Growing(ABC):
         """Whether its lines are the very bytes of its files."""
         return False
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._bytes or self._held)
+
+    @property
+    def bar(self) -> str:
+        """What the line that has no end yet now shows."""
+        return self._held[-_BAR_BYTES:].rstrip().rpartition(b"\r")[2].decode(errors="replace")
+
+    @abstractmethod
+    def peek(self) -> bytes:
+        """Its first bytes; empty if there are none yet."""
+
     def arrived(self) -> Chunks:
         for chunk in self._read():
             data = self._held + self._decode(chunk)
             lines, newline, self._held = data.rpartition(b"\n")
             self._held = self._held[-_LONGEST_HELD_BYTES:]
+            self.redraws += b"\r" in chunk and b"\r" in self._held[:-1]
             if newline:
                 self._lines += stringzilla.count(lines, b"\n") + 1
                 self._bytes += len(lines) + 1
@@ -58,6 +77,10 @@ class Growing(ABC):
         rest, self._held = self._held, b""
         return rest
 
+    def keep_last_writes(self) -> None:
+        """A progress bar's line may grow for hours, and only its end tells how things stand."""
+        self._held = self._held[self._held.rfind(b"\r", 0, -_LAST_WRITES_BYTES) + 1 :]
+
     @abstractmethod
     def _read(self) -> Chunks: ...
 
@@ -66,8 +89,22 @@ class GrowingPipe(Growing):
     def __init__(self, name: str, encoding: str, file: IO[bytes]) -> None:
         super().__init__(name, encoding)
         self.file = file
+        self._peeked = b""
+
+    def peek(self) -> bytes:
+        self._peeked = next(self._read(), b"")
+        return self._peeked
+
+    def whole(self) -> IO[bytes]:
+        """For what cannot be read in parts."""
+        self.ended = True
+        rest = iter(partial(os.read, self.file.fileno(), CHUNK_BYTES), b"")
+        return as_file(chain([self._peeked], rest))
 
     def _read(self) -> Chunks:
+        if peeked := self._peeked:
+            self._peeked = b""
+            yield peeked
         until = time.monotonic() + _TURN_SECONDS
         while time.monotonic() < until and select.select([self.file], [], [], 0)[0]:
             if not (chunk := os.read(self.file.fileno(), CHUNK_BYTES)):
@@ -88,6 +125,10 @@ class GrowingFile(Growing):
     @property
     def on_disk(self) -> bool:
         return is_utf8(self._head, self._encoding)
+
+    def peek(self) -> bytes:
+        with open(self.name, "rb") as file:
+            return file.read(HEAD_BYTES)
 
     def has_changed(self) -> bool:
         try:
@@ -135,6 +176,13 @@ class GrowingFile(Growing):
             self._head = self._head or chunk[:_END_BYTES]
             self._ending = (self._ending + chunk[-_END_BYTES:])[-_END_BYTES:]
             yield chunk
+
+
+def is_pipe(path: str) -> bool:
+    with suppress(OSError):
+        mode = (os.fstat(0) if path == "-" else os.stat(path)).st_mode
+        return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+    return False
 
 
 def identity_of(status: os.stat_result) -> tuple[int, int]:

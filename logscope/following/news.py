@@ -1,5 +1,8 @@
 """What to say of each new report of a followed log: every finding once, and what was revised."""
 
+import re
+from collections import Counter
+
 from logscope.findings import Finding, Report
 from logscope.messages import Language, say
 from logscope.render.diagnostic import Diagnostic
@@ -7,14 +10,21 @@ from logscope.render.layout import Row, paragraph
 from logscope.render.prose import scoped_title
 
 _IN_FULL = 3
-_MOST_REMEMBERED = 20_000
+_MOST_REMEMBERED, _LONGEST_KEY = 20_000, 1000
+_TOLD_AGAIN = 10  # times as many as when a kind was last spoken of
+# Any word with a digit, but for a name such as Conv2D.
+_ID = r"(?<![\w-])(?![A-Z][a-z]+\d[A-Za-z]*\b)[\w-]*\d[\w-]*|\b[a-f]{8,}\b|[^\w]+"
 
-Key = tuple[str, str]
+Key = tuple[str, ...]
 
 
 def _key(finding: Finding) -> Key:
-    """Its line's text, since rotation changes a line's place, and a stall's title counts up."""
-    return finding.id, finding.evidence[0].text if finding.evidence else finding.title
+    """Its kind. Rotation changes a line's place, and a retry or a new request its ids."""
+    if "times" in finding.facts or not finding.evidence:  # a stall's line and title move on
+        return (finding.id,)
+    line = finding.evidence[0]
+    message = line.text[slice(*line.focus)][:_LONGEST_KEY]
+    return finding.id, *finding.codes[:1], *finding.scope[-1:], re.sub(_ID, "", message)
 
 
 class News:
@@ -22,7 +32,7 @@ class News:
         self._language: Language = language
         self._width, self._verbose = width, verbose
         self._diagnostic = Diagnostic(language, width, verbose)
-        self._told: dict[tuple[Key, str], None] = {}
+        self._told: dict[tuple[Key, str], int] = {}  # and how many of that kind there were
         self._standing: dict[Key, Finding] = {}
         self._state: list[tuple[Key, str]] = []
 
@@ -31,22 +41,32 @@ class News:
         return was != self._state
 
     def rows(self, report: Report) -> list[Row]:
-        now = {_key(finding): finding for finding in report.findings}
+        now: dict[Key, Finding] = {}
+        for finding in report.findings:
+            now.setdefault(_key(finding), finding)
+        alike = Counter((_key(finding), finding.severity) for finding in report.findings)
         rows: list[Row] = []
         for key, old in self._standing.items():
             if phrase := self._revision(old, now.get(key), report):
                 rows += self._revised(phrase, old, now.get(key))
                 self._told.pop((key, old.severity), None)
-                self._told[key, "warning" if key in now else "withdrawn"] = None
+                self._told[key, "warning" if key in now else "withdrawn"] = (
+                    alike[key, "warning"] or 1
+                )
         self._standing = now
         fresh = [one for key, one in now.items() if (key, one.severity) not in self._told]
         for number, finding in enumerate(fresh):
-            self._told[_key(finding), finding.severity] = None
+            self._told[_key(finding), finding.severity] = 1
             is_lead = finding.severity == "error" or not report.errors
             if self._verbose or (is_lead and number < _IN_FULL):
                 rows += [*self._diagnostic.in_full(finding), []]
             else:
                 rows += [*self._diagnostic.headline(finding), []]
+        for key, finding in now.items():
+            n, told = alike[key, finding.severity], self._told[key, finding.severity]
+            if n > 1 and (told == 1 or n >= told * _TOLD_AGAIN):
+                self._told[key, finding.severity] = n
+                rows += self._remark("again", "bold", "alike", n=n, title=scoped_title(finding))
         while len(self._told) > _MOST_REMEMBERED:
             del self._told[next(iter(self._told))]
         return rows
@@ -62,6 +82,9 @@ class News:
 
     def _revised(self, phrase: str, old: Finding, new: Finding | None) -> list[Row]:
         reason = {"reason": new.notes[0]} if new and new.notes else {}
-        text = say(f"follow.{phrase}", self._language, title=scoped_title(old), **reason)
-        lead = [(f"{say('follow.revised', self._language)}: ", "bold green")]
+        return self._remark("revised", "bold green", phrase, title=scoped_title(old), **reason)
+
+    def _remark(self, label: str, style: str, phrase: str, **values: object) -> list[Row]:
+        lead = [(f"{say(f'follow.{label}', self._language)}: ", style)]
+        text = say(f"follow.{phrase}", self._language, **values)
         return [*paragraph(lead, text, "", self._width, 2), []]

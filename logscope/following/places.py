@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from logscope.findings import Evidence, Finding, Location, Report
 from logscope.following.growing import Growing, GrowingFile, Part
+from logscope.messages import Language, say
 
 Parts = dict[str, list[tuple[Part, str]]]  # by name: each part, and its path
 
 
-def rotated_parts(streams: list[Growing]) -> Parts:
+def rotated_parts(streams: list[Growing], language: Language) -> Parts:
     return {
         one.name: [
-            (part, one.path_of(part) or f"{one.name} (#{number})")
-            for number, part in enumerate(one.parts, 1)
+            (part, one.path_of(part) or say("follow.earlier", language, file=one.name))
+            for part in one.parts
         ]
         for one in streams
         if isinstance(one, GrowingFile) and len(one.parts) > 1

@@ -38,6 +38,16 @@ class Stalls:
                 self._update()
         return bool(ended)
 
+    def see_bar(self, line: int, text: str) -> None:
+        """After a line of many writes was read: only those since the last sound one count."""
+        writes = text.rstrip().split("\r")[::-1]
+        for rule, streams in self._open.items():
+            ends = (n for n, one in enumerate(writes) if rule.ends_at(one) and not rule.search(one))
+            if (since := next(ends, None)) is not None:
+                for stall in streams.values():
+                    if stall.latest.event.line == line:
+                        stall.count = sum(bool(rule.search(one)) for one in writes[:since])
+
     def candidates(self) -> Iterator[Candidate]:
         lasting = {
             rule: stalls

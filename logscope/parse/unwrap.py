@@ -15,7 +15,7 @@ _ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\":
 # A bar ends with no newline, so the next message is printed right behind it.
 _PROGRESS_BAR = (
     r"(?:(?<![^\s\]])[^\s:\[\]()][^:\[\]()|]{0,60}:)? {0,3}\d{1,3}%\|[^|]{0,400}\|"
-    r" *[\w.]+/[\w.]+(?: \[(?:[^\[\]]{0,200}?(\w*oss=(?:nan|inf)))?[^\[\]]{0,200}\])?"
+    r" *[\w.]+/[\w.]+(?: \[[^\[\]]{0,400}\])?"
 )
 # Where a report that lost its newlines in a paste had them.
 _SEAMS = (
@@ -40,7 +40,7 @@ def unwrap(text: str) -> Iterator[list[str]]:
     """Each write in it, as its lines; those share the first one's prefix."""
     for write in text.replace("^C", "", 1).split("\r"):
         if "%|" in write:
-            write = re.sub(_PROGRESS_BAR, r"\1", write)  # all but a loss that is no number
+            write = re.sub(_PROGRESS_BAR, _kept_of_bar, write)
         decoded = _from_json(write) if '{"' in write else ""
         write = decoded or write
         if write.rstrip().endswith((");", "; }")) and "\n" not in write.rstrip():
@@ -54,6 +54,11 @@ def unwrap(text: str) -> Iterator[list[str]]:
             write = re.sub(_SEAMS, r"\1\n", write)
         for part in _untorn(write):
             yield [piece for line in part.split("\n") for piece in _bounded(line.rstrip())]
+
+
+def _kept_of_bar(bar: re.Match[str]) -> str:
+    """Nothing, unless one of its values is no number."""
+    return f"{bar[0]}\r" if re.search(r"(?i)[ =](?:nan|inf)\b", bar[0]) else ""
 
 
 def _untorn(text: str) -> list[str]:

@@ -131,6 +131,8 @@ class Walk:
             if pieces >= _MOST_FAILING_PIECES:
                 self._cascades.repeats.overflow += 1
                 break
+        if self._stalls.triggers and "\r" in line.text[:-1]:
+            self._stalls.see_bar(line.number, line.text)
         return meant
 
     def _take(self, event: Event, match: Match | None) -> None:

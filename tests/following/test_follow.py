@@ -1,5 +1,6 @@
 """`explain --follow` as a process, against a writer that rotates its files."""
 
+import gzip
 import io
 import json
 import logging.handlers
@@ -8,6 +9,8 @@ import random
 import select
 import signal
 import subprocess
+import time
+import uuid
 from contextlib import contextmanager
 
 import pytest
@@ -34,6 +37,10 @@ class Following:
             data = os.read(self.process.stderr.fileno(), 1 << 16)
             assert data, self.said
             self.said += data.decode()
+
+    def send(self, text):
+        self.process.stdin.write(text.encode() if isinstance(text, str) else text)
+        self.process.stdin.flush()
 
     def end(self):
         if not self.process.stdin:
@@ -63,8 +70,7 @@ def test_a_failure_is_told_once_while_the_pipe_is_open_and_revised_by_a_verdict(
     log = ["=== test session starts ===\nt.py::a " + OOM, "PASSED\n=== 1 passed in 2.0s ===\n"]
     with following("-") as live:
         for part, awaited in zip(log, ("error[", "no longer a failure"), strict=True):
-            live.process.stdin.write(part.encode())
-            live.process.stdin.flush()
+            live.send(part)
             live.until(awaited)
         report = live.end()
     assert live.said.count("error[") == 1
@@ -143,3 +149,34 @@ def test_a_log_read_in_any_parts_has_the_same_findings():
         reading.close(opened)
         report, _ = Pipeline([path], "en", "utf-8", None).conclude(reading, Choice())
         assert report.findings == logscope.explain(path).findings, path
+
+
+def test_a_bar_that_shows_nan_is_told_before_its_line_ends_and_revised():
+    bar = "\r {0}%|## | {0}/100 [00:01<00:09, 9it/s, loss={1}]"
+    with following("-") as live:
+        live.send("".join(bar.format(n, "nan") for n in range(5)))
+        live.until("loss-stays-nan")
+        live.send(bar.format(6, 1.5))
+        live.until("it has gone on again")
+        assert live.end()["findings"] == []
+
+
+def test_errors_that_keep_coming_with_new_ids_are_told_soon_and_once():
+    with following("-") as live:
+        live.send("Killed\n")
+        live.until("process-killed")
+        start = time.monotonic()
+        while "is not valid" not in live.said:
+            live.send(f"ValueError: request q{uuid.uuid4()}z is not valid\n" + "plain\n" * 50)
+            if select.select([live.process.stderr], [], [], 0.05)[0]:
+                live.said += os.read(live.process.stderr.fileno(), 1 << 16).decode()
+        assert time.monotonic() - start < 5  # with room for a busy machine
+        live.until("differ only in ids")
+        live.end()
+    assert live.said.count("error[") == 2
+
+
+def test_a_packed_pipe_is_read_whole():
+    with following("-") as live:
+        live.send(gzip.compress(b"Killed\n"))
+        assert [one["id"] for one in live.end()["findings"]] == ["process-killed"]
