@@ -38,13 +38,16 @@ def view(
     language = choose_language(lang)
     if not has_keyboard():
         raise UsageError(say("view.needs-terminal", language))
+    from logscope.following.growing import is_pipe
     from logscope.viewing.session import followed_sessions, read_session
 
     targets = options.targets(paths, latest, language)
     choice = Choice(all_runs, pid or [], time_option(since, language))
     reading = Reading(api.library_for(patterns, language), outlined=True)
     folder = context.with_resource(TemporaryDirectory(prefix="logscope-"))
-    if follow:
+    # A pipe may be slow, so its lines are shown as they come.
+    live = follow or (bool(targets) and all(map(is_pipe, targets)))
+    if live:
         following = followed_sessions(targets, language, encoding, reading, choice, folder)
         sessions = context.with_resource(following)
         if isinstance(session := sessions.recv(), Exception):
@@ -53,17 +56,20 @@ def view(
         with progress_bar(language) as progress:
             pipeline = Pipeline(targets, language, encoding, progress)
             session = read_session(pipeline, reading, choice, folder)
-    if session.logs or follow:
+    if session.logs or session.growing:
         from logscope.tui.view import ViewApp
 
         app = ViewApp(session, reading.library, language)
-        if follow:
+        if live:
             threading.Thread(target=_pass_on, args=(sessions, app), daemon=True).start()
         take_keyboard()
         if error := app.run():
             raise error
         session = app.session
-    finish(session.on_leaving(), Presentation(language))
+    report = session.on_leaving()
+    if session.growing and not follow:
+        report.notices.append(say("view.cut-short", language))
+    finish(report, Presentation(language))
 
 
 def _pass_on(sessions: "Connection", app: "ViewApp") -> None:

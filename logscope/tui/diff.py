@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
@@ -18,6 +18,7 @@ from logscope.opmatch.table import side_by_side
 from logscope.privacy.secrets import mask
 from logscope.render import comparison
 from logscope.render.layout import printable
+from logscope.tui.app import TerminalApp
 from logscope.tui.diff_labels import pair_label, subject_label
 from logscope.tui.page import PANES, Page
 from logscope.tui.picker import Picker
@@ -25,8 +26,7 @@ from logscope.tui.picker import Picker
 _VIEWS = ("refused", "calls", "static", "dynamic")
 
 
-class DiffApp(App[None]):
-    ENABLE_COMMAND_PALETTE = False
+class DiffApp(TerminalApp[None]):
     CSS = PANES
 
     def __init__(self, diff: Diff, language: Language) -> None:
@@ -34,7 +34,6 @@ class DiffApp(App[None]):
         self._screen = DiffScreen(diff, language)
 
     def on_mount(self) -> None:
-        self.animation_level = "none"  # each frame costs a round of bytes over ssh
         self.push_screen(self._screen, self.exit)
 
 

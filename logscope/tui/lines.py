@@ -1,5 +1,6 @@
 """The log's lines, one a row, with a record's long header cut down to what differs."""
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
@@ -11,7 +12,7 @@ from logscope.viewing.filters import Filter
 
 # The letter says what the colour does.
 _LEVELS = {"error": ("E", "red"), "warning": ("W", "yellow"), "info": (" ", "")}
-_LONGEST_HOST = 10
+_LONGEST_HOST, _LONGEST_FILE = 10, 14
 
 
 class Lines(Widget, can_focus=True):
@@ -33,11 +34,8 @@ class Lines(Widget, can_focus=True):
 
     def _text(self, line: Shown, here: bool) -> Text:
         letter, colour = _LEVELS[line.level]
-        message = line.text if self.raw else line.text[line.message_at :]
-        if line.message_at and not self.raw:
-            message = f"{line.module} {message}"
-        last_write = message.rpartition("\r")[2].expandtabs(4)
-        body = Text(printable(last_write[self.shift : self.shift + 2 * self.size.width]), colour)
+        message = (line.text.rpartition("\r")[2] if self.raw else line.brief).expandtabs(4)
+        body = Text(printable(message[self.shift : self.shift + 2 * self.size.width]), colour)
         if self.sought:
             body.highlight_words(
                 [self.sought], "underline", case_sensitive=not self.sought.islower()
@@ -55,13 +53,12 @@ class Lines(Widget, can_focus=True):
         """Only those that some line on the screen has."""
 
         def cells(one: Shown) -> tuple[str, ...]:
-            clock = one.clock if one.message_at or one.rank is not None else ""
+            clock = "" if self.raw else "~" * one.moved + one.clock
             rank = "" if one.rank is None else f"r{one.rank}"
-            number = "" if one.host or one.rank is not None else str(one.location.line)
-            return clock * (not self.raw), printable(one.host[-_LONGEST_HOST:]), rank, number
+            number = "" if one.host or rank or one.file else str(one.location.line)
+            names = one.host[-_LONGEST_HOST:], rank, one.file[-_LONGEST_FILE:] or number
+            return clock, *map(printable, names)
 
-        widths = (
-            max(map(len, column)) for column in zip(*map(cells, self.frame.lines), strict=True)
-        )
-        pairs = zip(cells(line), widths, strict=True)
-        return "".join(f"{cell:>{width}} " for cell, width in pairs if width)
+        columns = zip(*map(cells, self.frame.lines), strict=True)
+        pairs = zip(cells(line), (max(map(cell_len, column)) for column in columns), strict=True)
+        return "".join(f"{' ' * (width - cell_len(cell))}{cell} " for cell, width in pairs if width)

@@ -21,12 +21,10 @@ _CODE = r"\b(?:[EW][A-Z\d]\d{4}|ERR\d{5}|MIE\w{9}|[1-5]\d{5}|0x[\da-fA-F]{6,16}|
 _MOST_CODES = 3
 
 
-def current(shown: Shown | None, width: int, language: Language) -> Text:
+def current(shown: Shown, width: int) -> Text:
     """Where the cursor's line is, and as much of its message as two rows hold."""
-    if not shown:
-        return Text(say("diff.nothing-here", language))
     where = printable(mask(place(shown.location)))
-    rows = paragraph([], shown.text[shown.message_at :][: 2 * width].strip(), "", width, 0)
+    rows = paragraph([], shown.brief[: 2 * width].strip(), "", width, 0)
     lead = Text(where if len(where) <= width else f"...{where[3 - width :]}", "bold")
     return Text("\n").join([lead, *(Text.assemble(*row) for row in rows[:2])])
 
@@ -53,7 +51,7 @@ def why(report: Report, width: int, language: Language) -> list[Row]:
 def codes(shown: Shown, library: Library, width: int, language: Language) -> list[Row]:
     """The line's own code if it has one; else whatever in it is a known code."""
     lookup = Lookup(library, None, language)
-    names = [shown.code] if shown.code else re.findall(_CODE, shown.text[shown.message_at :])
+    names = [shown.code] if shown.code else re.findall(_CODE, shown.brief)
     known = [found for name in dict.fromkeys(names) if (found := lookup.find(name))]
     rows = [row for found in known[:_MOST_CODES] for row in (*in_full(found, language, width), [])]
     return rows or paragraph([], say("view.no-code", language), "", width, 0)

@@ -6,17 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.events import MouseScrollDown, MouseScrollUp
 from textual.message import Message
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Footer, Input, Label, Static
 
 from logscope.findings import Finding, Location
 from logscope.knowledge import Library
 from logscope.messages import Language, say
+from logscope.privacy.secrets import mask
 from logscope.render.layout import Row, printable
 from logscope.render.prose import verdict
+from logscope.tables.merging import moved_clocks
 from logscope.tui import pages
+from logscope.tui.app import TerminalApp
 from logscope.tui.lines import Lines
 from logscope.tui.page import PANES, Page
 from logscope.tui.picker import Picker
@@ -42,21 +46,22 @@ _NEXT_LEVEL = {"info": "warning", "warning": "error", "error": "info"}
 _SLOW_SECONDS = 0.2
 
 
-class ViewApp(App[Exception]):
-    ENABLE_COMMAND_PALETTE = False
+class ViewApp(TerminalApp[Exception]):
     AUTO_FOCUS = "Lines"
     CSS = f"""{PANES}
     #findings {{ height: auto; max-height: 5; }}
-    #steps {{ height: 40%; display: none; }}
+    #steps {{ height: auto; max-height: 40%; display: none; }}
     Lines {{ height: 1fr; }}
     #current {{ height: 3; }}
-    #answer {{ display: none; }}
+    #prompt {{ height: 1; display: none; }}
+    #prompt Label {{ text-style: bold; }}
+    #answer {{ width: 1fr; }}
     """
 
     class Framed(Message):
-        def __init__(self, frame: Frame, found: bool) -> None:
+        def __init__(self, frame: Frame, outcome: object) -> None:
             super().__init__()
-            self.frame, self.found = frame, found
+            self.frame, self.outcome = frame, outcome
 
     class Grown(Message):
         def __init__(self, session: Session | Exception) -> None:
@@ -71,20 +76,22 @@ class ViewApp(App[Exception]):
         self._browser = Browser(session, library)
         # Logs are read by one other thread, so that no search stalls the screen.
         self._reader = ThreadPoolExecutor(1)
-        self._asked = ""
+        self._asked = self._status = self._moved = ""
+        self._touched = False  # by the user, who has then chosen where to be
         self._findings = Picker[Finding](partial(finding_label, language=language), "findings")
         self._steps = Picker[Step](partial(step_label, language=language), "steps")
         self._lines, self._current = Lines(), Static(id="current")
         self._answer = Input(id="answer", compact=True)
+        self._question = Label()
+        self._prompt = Horizontal(self._question, self._answer, id="prompt")
 
     def _say(self, phrase: str, **values: object) -> str:
         return say(f"view.{phrase}", self._language, **values)
 
     def compose(self) -> ComposeResult:
-        yield from (self._findings, self._steps, self._lines, self._current, self._answer, Footer())
+        yield from (self._findings, self._steps, self._lines, self._current, self._prompt, Footer())
 
     def on_mount(self) -> None:
-        self.animation_level = "none"  # each frame costs a round of bytes over ssh
         bindings = self.screen._bindings  # the screen's, so that a page over it has none of them
         for keys, action in _KEYS.items():
             # A prompt must have the focus before the next key is read, however fast it comes.
@@ -101,38 +108,66 @@ class ViewApp(App[Exception]):
 
     def _open(self) -> None:
         if self.session.report.findings:
-            self.action_finding(0)
+            self._findings.move_to(0)
+            self._read(partial(self._browser.show, self.session.report.findings[0].location))
         else:
-            self.action_end(True)
+            self._read(lambda: self._browser.window.go_to_end(True))
 
     def _list(self) -> None:
         report = self.session.report
-        self._findings.show(verdict(report, self._language), report.findings, self._findings.index)
+        title = verdict(report, self._language)
+        if self.session.growing:
+            title = self._say("so-far", verdict=title) if self.session.logs else ""
+        self._findings.show(title, report.findings, self._findings.index)
         self._steps.show(self._say("steps"), self.session.steps, self._steps.index)
+        origins = (log.origin for log in self.session.logs)
+        moved = printable(mask(moved_clocks(origins, self._language)))
+        self._moved = moved and f"~ {moved}"
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "steps" or bool(self.session.steps or self._steps.display)
 
     def on_view_app_grown(self, grown: Grown) -> None:
         if isinstance(session := grown.session, Exception):
             self.exit(session)
             return
+        if not (session.growing or session.logs):
+            self.session = session
+            self.exit()
+            return
         known = {(one.id, one.location) for one in self.session.report.errors}
         self.session = session
         self._list()
-        self._do(lambda: self._browser.update(session))
+        self._read(lambda: self._browser.update(session))
+        if not (session.growing or self._touched):
+            self._open()
+            return
         for finding in session.report.errors[:1]:
             if (finding.id, finding.location) not in known:
-                self.notify(printable(finding.title), severity="error", markup=False)
+                self._tell(self._say("new", title=printable(finding.title)))
 
-    def _do(self, change: Callable[[], object] = lambda: None) -> None:
-        """`change` gives False if it found nothing."""
+    def _tell(self, status: str) -> None:
+        """On the lines' border, where it covers none of them, until the next key."""
+        self._status = status
+        self._lines.border_subtitle = Text(status or self._moved)
+
+    def _do(self, change: Callable[[], object]) -> None:
+        """What the user asked for."""
+        self._touched = True
+        self._tell("")
+        self._read(change)
+
+    def _read(self, change: Callable[[], object] = lambda: None) -> None:
         browser, height = self._browser, max(self._lines.size.height, 1)
 
         def read() -> None:
             browser.height = height
             try:
-                found = change() is not False
-                self.post_message(self.Framed(browser.frame(), found))
+                outcome = change()
+                self.post_message(self.Framed(browser.frame(), outcome))
             except Cancelled:  # by Esc, whose own change comes next
-                self.post_message(self.Framed(self._lines.frame, True))
+                self.post_message(self.Framed(self._lines.frame, None))
             except Exception as error:
                 self.call_later(self.exit, error)
 
@@ -148,12 +183,17 @@ class ViewApp(App[Exception]):
         self.pending -= 1
         self._lines.frame = frame = framed.frame
         self._lines.border_title = Text(filter_label(frame.filter, self._language))
-        self._lines.border_subtitle = "" if framed.found else self._say("not-found")
+        searched = framed.outcome in ("wrapped", "not-found")
+        self._tell(self._say(str(framed.outcome)) if searched else self._status)
         self._lines.refresh()
-        self._current.update(pages.current(frame.current, self.size.width, self._language))
+        if frame.current:
+            self._current.update(pages.current(frame.current, self.size.width))
+        else:
+            phrase = "diff.nothing-here" if self.session.logs else "view.waiting"
+            self._current.update(say(phrase, self._language))
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._do)
+        self.call_after_refresh(self._read)
 
     def on_picker_moved(self, moved: Picker.Moved) -> None:
         if moved.picker is self._findings and (finding := self._findings.picked):
@@ -212,18 +252,19 @@ class ViewApp(App[Exception]):
         shown = self._steps.display = not self._steps.display
         self._findings.display = not shown
         (self._steps if shown else self._lines).focus()
-        self.call_after_refresh(self._do)
+        self.call_after_refresh(self._read)
 
     def action_ask(self, what: str) -> None:
         line, self._asked = self._lines.frame.current, what
         offered = line and {"rank": line.rank, "module": line.module}.get(what)
         self._answer.value = "" if offered is None else str(offered)
-        self._answer.placeholder, self._answer.display = self._say(f"ask-{what}"), True
+        self._question.update(self._say(f"label-{what}"))
+        self._answer.placeholder, self._prompt.display = self._say(f"ask-{what}"), True
         self.screen.set_focus(self._answer)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         typed, digits = submitted.value.strip(), re.findall(r"\d{1,9}", submitted.value)
-        self._answer.display = False
+        self._prompt.display = False
         self._lines.focus()
         if self._asked == "rank":
             self._narrow(lambda now: now._replace(rank=int(digits[0]) if digits else None))
@@ -234,8 +275,8 @@ class ViewApp(App[Exception]):
             self.action_again(False)
 
     def action_clear(self) -> None:
-        if self._answer.display:
-            self._answer.display = False
+        if self._prompt.display:
+            self._prompt.display = False
             self._lines.focus()
             return
         self._browser.cancel.set()
@@ -267,7 +308,7 @@ class ViewApp(App[Exception]):
     def action_copy(self) -> None:
         if finding := self._findings.picked:
             self.copy_to_clipboard(pages.to_copy(finding, self._language))
-            self.notify(self._say("copied"))
+            self._tell(self._say("copied"))
 
     def action_diff(self) -> None:
         from logscope.tui.diff import DiffScreen
@@ -275,7 +316,7 @@ class ViewApp(App[Exception]):
         if self.session.diff:
             self.push_screen(DiffScreen(self.session.diff, self._language))
         else:
-            self.notify(self._say("no-diff"))
+            self._tell(self._say("no-diff"))
 
     @property
     def _width(self) -> int:

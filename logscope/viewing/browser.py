@@ -6,14 +6,15 @@ from typing import NamedTuple
 from logscope.findings import Location
 from logscope.following.places import locate
 from logscope.knowledge import Library
-from logscope.parse.times import moment_in
 from logscope.privacy.secrets import Masker, mask, mask_continued
 from logscope.scan.cleaning import cleaned
 from logscope.viewing.filters import Filter, parsed
-from logscope.viewing.merging import Merger, Row
+from logscope.viewing.labels import file_labels, in_brief
+from logscope.viewing.logs import Log
+from logscope.viewing.merging import LONGEST_LINE_BYTES, Merger, Row
 from logscope.viewing.session import Session
 from logscope.viewing.steps import Step
-from logscope.viewing.window import Entry, Window
+from logscope.viewing.window import Entry, Search, Window
 
 _NEIGHBOUR_BYTES = 2048
 
@@ -21,13 +22,15 @@ _NEIGHBOUR_BYTES = 2048
 class Shown(NamedTuple):
     location: Location
     clock: str  # on the job's common clock
+    moved: bool  # to that clock
     rank: int | None
     host: str
+    file: str  # in short; empty if the rank says it
     level: str
     module: str
     code: str
     text: str
-    message_at: int
+    brief: str  # without what the other fields hold
     repeats: int
     quoted: bool  # by a finding
 
@@ -65,6 +68,7 @@ class Browser:
         self._session = session
         self._merger = Merger(session.logs, self._library, self.cancel)
         self._numbers = {mask(log.name): number for number, log in enumerate(session.logs)}
+        self._files = [mask(label) for label in file_labels(session.logs)]
         self._quoted = {line[:2] for one in session.report.findings for line in one.evidence}
 
     def frame(self) -> Frame:
@@ -82,7 +86,7 @@ class Browser:
             self.window.filter = Filter()
             self.window.go_to(row, self.height // 3)
 
-    def find(self, backward: bool, text: str = "", level: str = "") -> bool:
+    def find(self, backward: bool, text: str = "", level: str = "") -> Search:
         """Among the lines that the filter shows."""
         now = self.window.filter
         wanted = now._replace(text=text, level=level or now.level)
@@ -105,18 +109,24 @@ class Browser:
 
     def _shown(self, entry: Entry) -> Shown:
         row, log = entry[0], self._session.logs[entry[0].log]
-        line = parsed(log.name, row.text, self._library)
-        moment = moment_in(row.text)
+        row = _at_last_write(row, log)
+        line, text = parsed(log.name, row.text, self._library), self._masked(row)
+        rank = line.rank if log.origin.rank is None else log.origin.rank
+        last_write = text.rpartition("\r")[2]
+        brief, timed = in_brief(last_write, line.event, rank is not None and rank == line.rank)
+        moment = timed and log.moment_of(last_write)
         return Shown(
             location=locate(self._session.rotations, log.name, row.number),
-            clock=_clock(int(moment - log.origin.skew) % 86400) if moment else "",
-            rank=line.rank if log.origin.rank is None else log.origin.rank,
+            clock=_clock(int(moment) % 86400) if moment else "",
+            moved=bool(moment and log.origin.skew),
+            rank=rank,
             host=log.origin.host,
+            file=self._files[row.log],
             level=line.level,
             module=line.event.module,
             code=line.code,
-            text=self._masked(row),
-            message_at=max(row.text.rfind(line.event.message), 0) if line.event.time else 0,
+            text=text,
+            brief=brief,
             repeats=len(entry),
             quoted=any((log.name, one.number) in self._quoted for one in entry),
         )
@@ -130,6 +140,16 @@ class Browser:
             cleaned(b"".join(one)).decode(errors="replace").rstrip() for one in (above, below)
         )
         return self._masker(mask_continued([up, row.text, down])[1])
+
+
+def _at_last_write(row: Row, log: Log) -> Row:
+    """A progress bar's line is longer than a row holds, and its end is what matters."""
+    if "\r" not in row.text or len(row.text) < LONGEST_LINE_BYTES // 4:
+        return row
+    end = log.offset_of(row.number + 1)
+    tail = cleaned(log.read(max(end - _NEIGHBOUR_BYTES, row.start), end)).rstrip()
+    _, whole, last = tail.decode(errors="replace").rpartition("\r")
+    return row._replace(text=last) if whole else row
 
 
 def _clock(seconds: int) -> str:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import stringzilla
 
 from logscope.knowledge import Library
-from logscope.parse.times import moment_in
 from logscope.scan.cleaning import cleaned
 from logscope.scan.scanner import line_end
 from logscope.viewing.filters import Filter
@@ -99,8 +98,8 @@ class Merger:
                 number += stringzilla.count(data, b"\n", previous, start)
             number = number or log.number_at(base + start)
             if len(self.logs) > 1:
-                if own := moment_in(text):
-                    time = own - log.origin.skew
+                if own := log.moment_of(text):
+                    time = own
                 elif start - previous > 2:
                     time = self._time_at(log, base + start)
             previous = end
@@ -122,12 +121,11 @@ class Merger:
         """That of the nearest line with one: above if there is one, or else below."""
         for size in (1 << 10, _TIME_SOUGHT_BYTES):
             above = log.read(max(offset - size, 0), offset).split(b"\n")[offset > size :]
-            if moment := _first_time(above[-2::-1]):
-                return moment - log.origin.skew
-        moment = _first_time(log.read(offset, offset + _TIME_SOUGHT_BYTES).split(b"\n"))
-        return moment - log.origin.skew if moment else inf
+            if moment := _first_time(log, above[-2::-1]):
+                return moment
+        return _first_time(log, log.read(offset, offset + _TIME_SOUGHT_BYTES).split(b"\n")) or inf
 
 
-def _first_time(lines: list[bytes]) -> float:
-    moments = (moment_in(line[:400].decode(errors="replace")) for line in lines if b":" in line)
+def _first_time(log: Log, lines: list[bytes]) -> float:
+    moments = (log.moment_of(line[:400].decode(errors="replace")) for line in lines if b":" in line)
     return next(filter(None, moments), 0)

@@ -13,11 +13,13 @@ from logscope.findings import Report
 from logscope.following.follower import Follower
 from logscope.following.places import Parts, relocated
 from logscope.messages import Language
+from logscope.parse.stamps import first_dated
 from logscope.pipeline import Pipeline, Targets
 from logscope.privacy.secrets import masked
 from logscope.ranks.members import Origin
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
+from logscope.tables.merging import HEAD_BYTES
 from logscope.viewing.logs import Log, Recorder
 from logscope.viewing.steps import Step, steps_of
 
@@ -31,6 +33,7 @@ class Session(NamedTuple):
     steps: list[Step]
     diff: "Diff | None"  # if a call was refused
     rotations: Parts
+    growing: bool = False  # its input has not ended
 
     def on_leaving(self) -> Report:
         return relocated(replace(self.report, why=None), self.rotations)
@@ -57,8 +60,14 @@ def followed_sessions(
     if not (child := os.fork()):
         try:
             ours.close()
-            conclude = partial(_session, reading, choice, recorder := Recorder(folder))
-            follower = Follower(targets, language, encoding, conclude, theirs.send)
+
+            def tell(session: Session) -> None:
+                theirs.send(session._replace(growing=True))
+
+            conclude = partial(
+                _session, reading, choice, recorder := Recorder(folder, following=True)
+            )
+            follower = Follower(targets, language, encoding, conclude, tell)
             follower.tap, follower.eager = recorder.tap, True
             follower.read(reading)
             theirs.send(conclude(follower))
@@ -83,10 +92,12 @@ def _session(reading: Reading, choice: Choice, recorder: Recorder, pipeline: Pip
     ]
     origins = diagnosis.origins()
     rotations = pipeline.rotations if isinstance(pipeline, Follower) else {}
+    near = first_dated(log.read(0, HEAD_BYTES).decode(errors="replace") for log in logs)
     for log in logs:
-        log.origin = origins.get(log.name, Origin())
-        if log.name in rotations and log.parts[0][1] == log.name:
-            log.parts = _readable([(part.bytes_before, path) for part, path in rotations[log.name]])
+        log.origin = origins.get(log.name, Origin())._replace(near=near)
+        if log.name in rotations and not log.is_copy:
+            parts = rotations[log.name]
+            log.lies_in([(part.bytes_before, part.lines_before, path) for part, path in parts])
     diff = None
     if reading.op_log.used and diagnosis.replay[1]:
         from logscope.opmatch.results import Diff
@@ -96,9 +107,3 @@ def _session(reading: Reading, choice: Choice, recorder: Recorder, pipeline: Pip
     shown, names = masked((report, [step.name for step in steps]))
     steps = [step._replace(name=name) for step, name in zip(steps, names, strict=True)]
     return Session(shown, logs, steps, diff, rotations)
-
-
-def _readable(parts: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """Those after the last that is gone."""
-    gone = [number for number, (_, path) in enumerate(parts[:-1]) if not os.path.exists(path)]
-    return parts[gone[-1] + 1 :] if gone else parts

@@ -1,20 +1,27 @@
 """The few hundred rows around the cursor, with runs of alike lines folded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import groupby, islice
+from typing import Literal
 
+from logscope.parse.prefixes import read_prefix
 from logscope.viewing.filters import Filter
 from logscope.viewing.merging import Merger, Row
 
 Entry = list[Row]  # a line, and the repeats that are folded under it
+Search = Literal["found", "wrapped", "not-found"]
 
-_FEWEST_FOLDED, _MOST_FOLDED = 3, 200
+_FEWEST_FOLDED, _MOST_FOLDED = 4, 200
+_LONGEST_HEADER = 120
+_WRITER = r"[A-Z]\(\d+[,:]|(?i:\brank)\W{0,2}\d+"
 _FURTHEST_FROM_ANCHOR = 200
 
 
-def _shape(row: Row) -> str:
-    return re.sub(r"0x[\da-f]+|\d+", "", row.text)
+def _shape(row: Row) -> Hashable:
+    """Equal for lines of one process that differ only in their numbers."""
+    writer = read_prefix(row.text[:_LONGEST_HEADER]).stream, *re.findall(_WRITER, row.text)
+    return row.log, writer, re.sub(r"0x[\da-f]+|\d+", "", row.text)
 
 
 class Window:
@@ -24,7 +31,7 @@ class Window:
         self.merger = merger
         self.filter = Filter()
         self.cursor = self._top = 0
-        self._unfolded: set[str] = set()
+        self._unfolded: set[Hashable] = set()
         self._anchor([0] * len(merger.logs))
 
     @property
@@ -65,15 +72,18 @@ class Window:
         self._anchor([log.size * last for log in self.merger.logs])
         self.cursor -= last and bool(self._entry(-1))
 
-    def find(self, wanted: Filter, backward: bool, above: int) -> bool:
+    def find(self, wanted: Filter, backward: bool, above: int) -> Search:
+        """From the cursor on, and then from the other end."""
         if not (entry := self._entry(self.cursor)):
-            return False
+            return "not-found"
         here = entry[0 if backward or wanted.text else -1]  # a search looks inside a fold
         places = self.merger.places_at(here)
         places[here.log] += not backward
-        if found := next(self.merger.rows(places, wanted, backward), None):
+        ahead = next(self.merger.rows(places, wanted, backward), None)
+        ends = [log.size * backward for log in self.merger.logs]
+        if found := ahead or next(self.merger.rows(ends, wanted, backward), None):
             self.go_to(found, above)
-        return bool(found)
+        return "found" if ahead else "wrapped" if found else "not-found"
 
     def set_filter(self, wanted: Filter, row: Row | None) -> None:
         self.filter = wanted
@@ -111,5 +121,7 @@ class Window:
             while run := list(islice(alike, 1 if shape in self._unfolded else _MOST_FOLDED)):
                 if len(run) < _FEWEST_FOLDED:
                     yield from ([row] for row in run)
+                elif backward:  # the last of a run stays in sight, since it has the latest values
+                    yield from (run[:1], run[:0:-1])
                 else:
-                    yield run[::-1] if backward else run
+                    yield from (run[:-1], run[-1:])

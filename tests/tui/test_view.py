@@ -6,6 +6,7 @@ import io
 import os
 import pty
 import random
+import re
 import select
 import threading
 
@@ -18,9 +19,10 @@ from logscope.pipeline import Pipeline
 from logscope.ranks.runs import Choice
 from logscope.reading import Reading
 from logscope.tui.view import ViewApp
+from logscope.viewing.browser import Browser
 from logscope.viewing.filters import Filter
 from logscope.viewing.merging import Merger
-from logscope.viewing.session import read_session
+from logscope.viewing.session import followed_sessions, read_session
 from logscope.viewing.window import Window
 
 PYTEST = """=== test session starts ===
@@ -77,6 +79,7 @@ def test_a_job_opens_on_its_root_line_among_all_ranks_on_one_clock(tmp_path, scr
     )  # fmt: skip
     assert "host1 r3 E RUNTIME The extend info" in cursor(first)
     assert first.index("host0 r0 HCCL before it") < first.index("r3 E") < first.index("after it")
+    assert "~10:01:00 host1 r3" in first and "clocks corrected: host1 +900 s" in first
     assert "no code" in code
     assert "r1 HCCL after it" in only_rank and "r3 E" not in only_rank
     assert "only HCCL" in only_module and "E RUNTIME" not in only_module
@@ -100,13 +103,13 @@ def test_search_levels_repeats_and_secrets_in_a_packed_pipe_in_chinese(screens):
     log += record("Odd [red]cache\x1b[2J", "WARNING") + record("Sync failed, ret=507035")
     first, found, unfolded, warnings, code, advice, _ = screens(
         io.BytesIO(gzip.compress(log.encode())),
-        *("slash o d d enter", "up u", "l", "f c", "escape enter"),
+        *("slash o d d enter", "up up u", "l", "f c", "escape enter"),
         lang="zh",
     )
-    assert "x50 RUNTIME task 0" in first and "退出" in first
+    assert "x49 RUNTIME task 0" in first and "task 49" in first and "退出" in first
     assert "Zx81Ab" not in first and "*****" in first
-    assert "Odd [red]cache" in cursor(found)
-    assert "task 3" in unfolded and "x50" not in unfolded
+    assert "Odd [red]cache" in cursor(found) and "已从另一端继续查找" in found
+    assert "task 3" in unfolded and "x49" not in unfolded
     assert "Odd" in warnings and "task" not in warnings
     assert "507035: " in code and "建议" in advice
 
@@ -152,14 +155,14 @@ def test_without_a_terminal_it_names_the_other_ways():
 
 
 @pytest.mark.parametrize(
-    "script", ['tail -n +1 -f "$0" | "$@" -', '"$@" "$0"'], ids=["pipe", "file"]
+    "script", ['tail -n +1 -f "$0" | "$@"', '"$@" --follow "$0"'], ids=["pipe", "file"]
 )
 def test_following_in_a_real_terminal_without_colour(tmp_path, script):
     (log := tmp_path / "job.log").write_text("first words\n")
     pid, terminal = pty.fork()
     if not pid:
         os.environ.update(TERM="xterm", NO_COLOR="1")
-        os.execvp("sh", ["sh", "-c", script, log, *command("view", "--follow")])
+        os.execvp("sh", ["sh", "-c", script, log, *command("view")])
     shown = b""
 
     def until(awaited):
@@ -174,8 +177,9 @@ def test_following_in_a_real_terminal_without_colour(tmp_path, script):
     with log.open("a") as file:
         file.write("Killed\n")
     until(b"killed from outside")
-    os.write(terminal, b"q")
+    os.write(terminal, b"\x03")
     until(b"error[process-killed]")
+    assert not re.search(rb"\x1b\[(?:\d+;)*(?:2|[349][0-8]|10[0-7])(?:;\d+)*m", shown)
     os.close(terminal)
     os.waitpid(pid, 0)
 
@@ -214,3 +218,31 @@ def test_a_report_belongs_to_the_test_that_it_names(session, log, lines):
     merger = Merger(read.logs, builtin_library(), threading.Event())
     own = [[row.number for row in merger.rows([0], Filter(step=one))] for one in read.steps[1:]]
     assert own == lines
+
+
+def test_consoles_show_rank_and_file_once_each_and_fold_apart(tmp_path, screens):
+    for rank in range(4):
+        (tmp_path / f"worker_{rank}.log").write_text("2026-01-05 10:00:01,000 - INFO - ready 1\n")
+    shared = "".join(f"[rank{n}]: INFO 01-05 10:00:02 [a.py:1] synced\n" for n in range(4))
+    (tmp_path / "all.log").write_text(
+        shared + "".join(f"\r{n:3}%|" + "#" * 200 for n in range(100))
+    )
+    first, asked, _ = screens(tmp_path, "t r")
+    assert "10:00:01 r2 worker_2 ready 1" in first and "10:00:02 r3 all [a.py:1] synced" in first
+    assert "x3" not in first and "99%|" in cursor(first)
+    assert "only rank:" in asked and "steps" not in asked.lower()
+
+
+@pytest.mark.parametrize(("room", "kept"), [(1000, ["old one", "old two"]), (0, [])])
+def test_a_followed_file_that_is_emptied(tmp_path, monkeypatch, room, kept):
+    monkeypatch.setattr("logscope.viewing.logs._MOST_COPIED_BYTES", room)
+    (log := tmp_path / "job.log").write_text("old one\nold two\n")
+    reading = Reading(builtin_library())
+    with followed_sessions([log], "en", "utf-8", reading, Choice(), str(tmp_path)) as sessions:
+        sessions.recv()
+        log.write_text("new one\nnew two\n")
+        browser = Browser(sessions.recv(), builtin_library())
+    lines = browser.frame().lines
+    assert [line.text for line in lines] == [*kept, "new one", "new two"]
+    assert [line.location for line in lines[-2:]] == [(str(log), 1), (str(log), 2)]
+    assert all(line.location.file.endswith("(earlier contents)") for line in lines[:-2])
