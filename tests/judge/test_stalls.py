@@ -97,3 +97,45 @@ def test_a_plog_that_names_its_rank_only_in_its_collectives(tmp_path, numbers, f
         for after in range(0, 100 if rank == 3 else 3000, 50):
             job.note(rank, f"Entry-HcclAllReduce: count[8], localRank[{number}]", after=after)
     assert [one.facts["ranks"] for one in logscope.explain(tmp_path).findings] == found
+
+
+YOLO = "\r      {n}/100      3.21G {v:>10} {v:>10} {v:>10}         42        640: 100%|██| 8/8 [00:01<00:00,  5.1it/s]"
+MSRUN = "[WARNING] DISTRIBUTED(7,ffff8a0b,python):2026-01-05-10:00:{n:02}.000.001 [cluster_context.cc:194] BuildCluster] {v}"
+QUEUE = "INFO 03-05 08:48:54 [loggers.py:118] Engine 000: Avg prompt throughput: 0.0 tokens/s, Avg generation throughput: {v} reqs, Waiting: {n} reqs"
+LOSS, GRADIENT = ("loss-stays-nan", "nan", "1.25"), ("gradient-stays-nan", "nan", "1.25")
+# A line, the warning, and the line's value in trouble and in health.
+FORMS = {
+    "ultralytics": (YOLO, *LOSS),
+    "megatron": (" [2026-01-05 10:00:00] iteration {n}/ 500 | lm loss: {v} | loss scale: 1.0 | number of nan iterations:   0 |", *LOSS),
+    "mindspeed": (" iteration {n}/ 500 | loss scale: 1.0 | grad norm: {v} | number of skipped iterations:   0 |", *GRADIENT),
+    "trainer": ("{{'loss': '0', 'grad_norm': '{v}', 'epoch': '0.{n}'}}", *GRADIENT),
+    "llama-factory": ("[INFO|2026-01-05 10:00:00] llamafactory.train.callbacks:143 >> {{'loss': {v}, 'epoch': 0.{n}}}", *LOSS),
+    "mindformers": ("2026-01-05 10:00:00,001 - mindformers[callback.py:3] - INFO - {{ Epoch:[1/1], step:[{n}/90], loss: {v}, overflow cond: False", *LOSS),
+    "lightning": ("\rEpoch 2:  40%|##  | {n}/90 [00:01<00:02, 9.1it/s, v_num=0, train_loss={v}, acc=0.1]", *LOSS),
+    "mmengine": ("01/05 10:00:00 - mmengine - INFO - Epoch(train) [1][{n}/90]  lr: 1.0e-02  loss: {v}  loss_cls: {v}", *LOSS),
+    "paddle": ("[2026/01/05 10:00:00] ppcls INFO: [Train][Epoch 1/9][Iter: {n}/90]lr: 0.1, CELoss: {v}, loss: {v}", *LOSS),
+    "verl": ("(TaskRunner pid=7) step:{n} - actor/pg_loss:0.0 - actor/grad_norm:{v} - actor/lr:1e-06", *GRADIENT),
+    "deepspeed": ("[2026-01-05 10:00:00,001] [INFO] [loss_scaler.py:183:update_scale] [deepspeed] OVERFLOW! Rank 0 Skipping step. Attempted loss scale: {v}", "loss-scale-collapsed", "4, reducing to 2", "8192, reducing to 4096"),
+    "paddle-scale": ("Found inf or nan, current scale is: {v}, decrease to: {v}*0.5", "loss-scale-collapsed", "2.0", "16384.0"),
+    "sglang": ("[2026-01-05 10:00:00 TP0] Decode batch. #running-req: 4, #token: 90, gen throughput (token/s): {v}, #queue-req: {n}", "requests-without-throughput", "0.00", "51.20"),
+    "vllm": (QUEUE, "requests-never-scheduled", "0.0 tokens/s, Running: 0", "9.5 tokens/s, Running: 2"),
+    "msrun": (MSRUN, "cluster-keeps-waiting", "Topology build timed out., retry(1/1200).", "Cluster is successfully initialized."),
+    "c10d": ("[W105 10:00:00.000000001 TCPStore.cpp:340] [c10d] TCP client {v}", "rendezvous-keeps-retrying", "failed to connect/validate to host 192.0.2.1:29500 - retrying (try=1)", "connected to host 192.0.2.1:29500"),
+    "fleet": ("{v}", "rendezvous-keeps-retrying", "server not ready, wait 3 sec to retry...", "epoch 0 begins"),
+    "ray": ("{v}", "placement-keeps-waiting", "(autoscaler +35s) Warning: The following resource request cannot be scheduled right now: {'NPU': 8.0}", "(WorkerDict pid=9) hello"),
+    "vllm-ray": ("INFO 03-05 15:39:47 [ray_utils.py:232] {v}", "placement-keeps-waiting", "Waiting for creating a placement group of specs for 30 seconds.", "Loading model weights"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("line", "warning", "bad", "good"), FORMS.values(), ids=FORMS)
+def test_each_frameworks_form_warns_unless_it_is_healthy_or_recovers(line, warning, bad, good):
+    def log(*values):
+        return "".join(line.format(n=n, v=value) + "\n" for n, value in enumerate(values, 1))
+
+    assert ids(log(*[bad] * 14)) == [warning]
+    assert ids(log(*[bad] * 14, good)) == ids(log(*[good] * 14)) == []
+
+
+def test_a_bar_counts_only_what_it_showed_since_its_last_number():
+    bar = "\r 10%|## | 1/10 [00:01<00:09, 9it/s, loss={}]"
+    assert ids("".join(map(bar.format, ["nan"] * 5 + [1.5, "nan"])) + "\n") == []
