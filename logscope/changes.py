@@ -40,6 +40,7 @@ _DIFFERS_ANYWAY = (
     r"(?i)(?:^|[\W_])(?:p?id|tid|uu?id|port|ip|addr\w*|host\w*|date|stamp|elapsed|cost|took|ret\w*"
     r"|loss|acc\w*|sha|hash|line|code|error|free|used|usage|speed|duration|time|run)(?:$|[\W_])"
 )
+_OF_THE_STACK = r"(?i)cann|ascend|npu|hccl|acl|atb|driver|firmware|torch|mind|vllm|task_queue"
 _MADE_UP = r"0x[\da-f]{5}|[\da-f]{12}|/tmp/|\d{4}-?\d\d-?\d\d|\d\d:\d\d|\d{9}"
 
 
@@ -119,23 +120,35 @@ class GoodRun:
             for shape, line in self.openings_now.warnings().items()
             if shape not in usual and line[:2] not in quoted
         ]
-        found = list(_changed(self._openings, self.openings_now, language))
+        found = list(_changed(self._openings, self.openings_now, report.errors, language))
         if new:
             found.append(_finding("new-warnings", {"n": len(new)}, new, language))
-        notices = [] if found else [say("baseline.no-change", language)]
-        warnings = (one for one in report.findings if one.severity != "error")
+        warnings = [one for one in report.findings if one.severity != "error"]
+        set_aside = say("baseline.also-in-good-run", language)
+        all_known = all(set_aside in one.notes for one in report.findings)
+        phrase = "baseline.no-change" if all_known else "baseline.same-settings"
+        notices = [] if found else [say(phrase, language)]
         findings = [*report.errors, *found, *warnings]
         return replace(report, findings=findings, notices=report.notices + notices)
 
 
-def _changed(good: Openings, now: Openings, language: Language) -> Iterator[Finding]:
-    before, rows = good.values(), []
+def _changed(
+    good: Openings, now: Openings, errors: list[Finding], language: Language
+) -> Iterator[Finding]:
+    """Those that an error names come first; then versions, and what belongs to the NPU's stack."""
+    said = (text for one in errors for text in (one.title, one.cause, *one.fixes))
+    quoted = {line[:2]: line.text[slice(*line.focus)] for one in errors for line in one.evidence}
+    named = set(map(_spelling, re.findall(r"[\w-]{3,}", " ".join([*said, *quoted.values()]))))
+
+    def order(key: tuple[bool, str]) -> tuple[bool, ...]:
+        return _spelling(key[1]) not in named, key[0], not re.search(_OF_THE_STACK, key[1])
+
+    before, after, rows = good.values(), now.values(), []
     lines: list[Evidence] = []
-    for (is_setting, name), (value, line) in sorted(
-        now.values().items(), key=lambda one: one[0][0]
-    ):
+    for is_setting, name in sorted(after, key=order):
+        value, line = after[is_setting, name]
         old, old_line = before.get((is_setting, name), ("", line))
-        is_switch = name.isupper() or name.startswith("--")
+        is_switch = (name.isupper() or name.startswith("--")) and line[:2] not in quoted
         if value == old or not (old or is_switch):
             continue
         if is_setting and (re.search(_DIFFERS_ANYWAY, name) or re.search(_MADE_UP, value)):
@@ -143,11 +156,17 @@ def _changed(good: Openings, now: Openings, language: Language) -> Iterator[Find
         if any(other[:2] == line[:2] and other.marks == line.marks for other in lines):
             continue
         old = _shown(old_line) if old else say("baseline.unset", language)
-        rows.append(f"{name}: {old} -> {_shown(line)}")
+        mark = say("baseline.named", language) if _spelling(name) in named else ""
+        rows.append(f"{name}: {old} -> {_shown(line)}{mark}")
         lines.append(line)
     if rows:
-        facts = {"n": len(rows), "first": "; ".join(rows[:_IN_TITLE])}
+        facts: dict[str, object] = {"n": len(rows), "first": "; ".join(rows[:_IN_TITLE])}
+        facts |= {"more": len(rows) - _IN_TITLE} if len(rows) > _IN_TITLE else {}
         yield replace(_finding("changed-settings", facts, lines[:1], language), figure=rows)
+
+
+def _spelling(name: str) -> str:
+    return name.lower().strip("-").replace("-", "_")
 
 
 def _shown(line: Evidence) -> str:

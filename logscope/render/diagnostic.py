@@ -30,6 +30,8 @@ class Diagnostic:
             rows += self.headline(finding)
             if finding.scope:
                 rows += self._remark(self._say("in-scope"), finding.scope[-1], 2)
+            if (n := len(finding.figure)) > _IN_FULL:
+                rows += self._remark(self._say("note"), self._say("baseline.in-full", n=n), 2)
         if (hidden := len(findings) - in_full - _IN_BRIEF) > 0:
             rows.append([(self._say("more-findings", n=hidden), "")])
         if len(findings) > in_full:

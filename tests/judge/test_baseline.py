@@ -51,9 +51,9 @@ def test_changed_versions_settings_and_new_warnings_are_listed():
     changed, new = report.findings
     assert changed.figure == [
         "torch_npu: 2.1.0 -> 2.5.1",
+        "TASK_QUEUE_ENABLE: not shown -> 2",
         "batch_size: 8 -> 64",
         f"api_key: {'*' * 14} -> {'*' * 14}",
-        "TASK_QUEUE_ENABLE: not shown -> 2",
     ]
     assert [line.line for line in new.evidence] == [7]
 
@@ -99,3 +99,18 @@ def test_events_merge_consoles_and_every_file_of_a_skewed_host(tmp_path):
     assert times == ["10:00:10.250", "10:00:20.000", "10:00:30.000", "10:00:40.000"]
     assert "clocks corrected: host1 +900 s" in done.stderr
     assert "09:45:40" in run("events", tmp_path).stdout
+
+
+def test_no_change_is_not_said_of_a_run_with_a_new_stall():
+    good = "step 1 loss: 2.0\n"
+    assert "or warning differs" in against(good, good).notices[0]
+    assert "warning" not in against(good, "step 1 loss: nan\n" * 4).notices[0]
+
+
+def test_the_changes_that_matter_come_first_and_the_rest_are_counted(tmp_path):
+    log = "args: seed={0}, epochs={0}, top_k={0}, block_size={0}\nnumpy==1.{0}.0\ntorch_npu==2.{0}.0\n"
+    (good := tmp_path / "good.log").write_text(log.format(1))
+    bad = log.format(3) + "ValueError: --block-size must be even\n"
+    said = " ".join(run("explain", "--baseline", good, stdin=bad).stdout.split())
+    assert "block_size: 1 -> 3 (the finding names it); torch_npu: 2.1.0 -> 2.3.0; numpy" in said
+    assert "and 3 more" in said and "-v shows all 6 rows" in said
