@@ -136,6 +136,7 @@ class Why(NamedTuple):
     winner: ScoredLine
     runners_up: list[ScoredLine]
     method: str
+    by_score: bool = True
 
     def to_dict(self) -> dict[str, Any]:
         others = [line.to_dict() for line in self.runners_up]

@@ -8,18 +8,30 @@ from logscope.render.prose import place
 
 
 def why_rows(why: Why, language: Language, width: int) -> list[Row]:
-    rows = _scored(why.winner, "why.winner", language, width)
-    for line in why.runners_up:
-        rows += _scored(line, "why.runner-up", language, width)
-    return [*rows, *paragraph([], why.method, "", width, 0), []]
+    method = [*paragraph([], why.method, "", width, 0), []]
+    if why.by_score:
+        rows = _scored(why.winner, "why.winner", language, width)
+        for line in why.runners_up:
+            rows += _scored(line, "why.runner-up", language, width)
+        return rows + method
+    rows = _quoted(why.winner, "why.winner", "", language, width) + method
+    for line in why.runners_up[:1]:
+        rows += _scored(line, "why.best-score", language, width)
+    return rows
 
 
 def _scored(scored: ScoredLine, label: str, language: Language, width: int) -> list[Row]:
-    line = scored.line
-    where = printable(place(Location(line.file, line.line)))
     total = say("why.score", language, score=f"{scored.score:.1f}")
-    rows: list[Row] = [[(f"{say(label, language)}: ", "bold"), (f"{where} ({total})", "")]]
-    rows += quote(line, max(len(str(line.line)), 2), width, 2, "")
+    rows = _quoted(scored, label, f" ({total})", language, width)
     for reason in scored.reasons:
         rows += paragraph([(f"{reason.weight:+7.1f} ", GUTTER_STYLE)], reason.text, "", width, 8)
     return [*rows, []]
+
+
+def _quoted(
+    scored: ScoredLine, label: str, aside: str, language: Language, width: int
+) -> list[Row]:
+    line = scored.line
+    where = printable(place(Location(line.file, line.line)))
+    heading: Row = [(f"{say(label, language)}: ", "bold"), (where + aside, "")]
+    return [heading, *quote(line, max(len(str(line.line)), 2), width, 2, "")]

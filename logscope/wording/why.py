@@ -8,6 +8,7 @@ from logscope.messages import Language, say
 from logscope.wording.findings import quote
 
 _RUNNERS_UP = 3
+_ROLES = ("started", "waited")
 
 
 def explain_choice(winner: Candidate, ranked: list[Candidate], language: Language) -> Why:
@@ -29,8 +30,17 @@ def explain_choice(winner: Candidate, ranked: list[Candidate], language: Languag
     ]
     others = list({line[0].event: line for line in others}.values())
     others.sort(key=lambda line: -score(line[1]))
-    return Why(
-        scored(winner.root, winner.features + winner.context),
-        [scored(*line) for line in others[:_RUNNERS_UP]],
-        say("why.by-ranks" if winner.leads else "why.by-score", language),
-    )
+    chosen = scored(winner.root, winner.features + winner.context)
+    runners_up = [scored(*line) for line in others[:_RUNNERS_UP]]
+    outscored = not chosen.reasons or any(one.score > chosen.score for one in runners_up)
+    if winner.leads and outscored:
+        return Why(chosen, runners_up, _how_it_leads(winner, language), by_score=False)
+    return Why(chosen, runners_up, say("why.by-score", language))
+
+
+def _how_it_leads(winner: Candidate, language: Language) -> str:
+    if winner.rule and winner.rule.node:
+        return say("why.by-node", language)
+    notes = winner.notes
+    facts = {name: notes[f"ranks.{name}"]["ranks"] for name in _ROLES if f"ranks.{name}" in notes}
+    return say("why.by-ranks" if winner.features else "why.by-waits", language, **facts)

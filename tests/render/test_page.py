@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
+from joblogs import Job
 from playwright.sync_api import sync_playwright
 from support import FIXTURES, command, explain, fixture, run
 
@@ -228,3 +229,19 @@ def test_a_thousand_ranks_stay_readable(visit, timed, language):
                 or a["bottom"] <= b["top"]
                 or b["bottom"] <= a["top"]
             )
+
+
+def test_a_silent_culprits_page_says_each_thing_once(tmp_path):
+    Job(tmp_path, skews={1: -900}).waits({0: 3, 1: 3, 2: 3})
+    page = run("explain", tmp_path, "--format", "html").stdout
+    assert page.count(str(tmp_path)) == 1
+    assert page.count("started on rank 3 (host1, device 1, pid 101)") == 1 and "began" not in page
+    assert page.count("remote rank:[3]") == 3
+    assert {len(digits) for digits in re.findall(r" \d\d:\d\d:\d\d\.(\d+)<", page)} == {3}
+
+
+def test_why_says_that_the_ranks_decided(tmp_path):
+    Job(tmp_path).waits({0: 3, 1: 3, 2: 3})
+    said = " ".join(run("explain", tmp_path, "--why").stdout.split())
+    assert "score 0.0" not in said and "runner-up" not in said
+    assert said.index("which leads to rank 3") < said.index("by score alone")

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from itertools import takewhile
 
@@ -13,9 +13,10 @@ from markupsafe import Markup
 from logscope import __version__
 from logscope.findings import Report
 from logscope.messages import Language, say
+from logscope.ranks.blame import as_ranges
 from logscope.render.comparison import LOOKS
 from logscope.render.layout import printable
-from logscope.render.page.listing import listings
+from logscope.render.page.listing import listings, unlisted
 from logscope.render.page.picture import picture_of
 from logscope.render.prose import code_spans, place, remarks, verdict
 from logscope.render.terminal import WIDEST, as_text
@@ -35,6 +36,8 @@ def to_html(report: Report, language: Language) -> str:
         keep_trailing_newline=True,
     )
     style = environment.get_template("report.css").render()
+    picture, folder = picture_of(report, language), _shared_folder(report)
+    started = say("ranks.started", language, ranks=as_ranges(report.root_ranks), place="")
     return environment.get_template("report.html").render(
         report=report,
         language=language,
@@ -43,8 +46,12 @@ def to_html(report: Report, language: Language) -> str:
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         verdict=verdict(report, language),
         opened=min(len(report.errors or report.findings), _OPEN_AT_FIRST),
-        picture=picture_of(report, language),
-        shortened=_shortener(report),
+        picture=picture,
+        in_the_header=(started,) if picture and report.root_ranks else (),
+        folder=folder,
+        shortened=lambda path: path.removeprefix(folder),
+        to_the_millisecond=_to_the_millisecond,
+        unlisted=unlisted,
         why=report.why and as_text(why_rows(report.why, language, WIDEST)).splitlines(),
         looks=LOOKS,
         say=partial(say, language=language),
@@ -55,12 +62,14 @@ def to_html(report: Report, language: Language) -> str:
     )
 
 
-def _shortener(report: Report) -> Callable[[str], str]:
-    """Takes off the folder that all the inputs share."""
+def _shared_folder(report: Report) -> str:
     folders = [re.findall("[^/!]*[/!]", entry.file) for entry in report.inputs]
     shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
-    folder = "".join(names[0] for names in shared)
-    return lambda path: path.removeprefix(folder) if len(report.inputs) > 1 else path
+    return "".join(names[0] for names in shared) if len(folders) > 1 else ""
+
+
+def _to_the_millisecond(time: str) -> str:
+    return time and datetime.fromisoformat(time).isoformat(" ", "milliseconds")
 
 
 def _as_text(value: object) -> object:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from logscope.findings import Evidence
+from logscope.findings import Evidence, Finding
 from logscope.render.layout import printable
 
 _LONGEST_NEIGHBOUR = 400
@@ -25,8 +25,17 @@ def listings(lines: list[Evidence], context: list[Evidence]) -> dict[str, list[L
     }
 
 
+def unlisted(finding: Finding) -> list[Evidence]:
+    """The related lines that are not among its evidence and their neighbours."""
+    listed = {line[:2] for line in (*finding.evidence, *finding.context) if line.line}
+    return [line for line in finding.consequences if line[:2] not in listed]
+
+
 def _rows(file: str, quoted: list[Evidence], context: list[Evidence]) -> Iterator[Listed]:
-    rows = [Listed("quoted", line.line, _marked(line)) for line in quoted]
+    once: dict[tuple[int | None, str], Evidence] = {}
+    for line in quoted:
+        once.setdefault((line.line, line.text), line)
+    rows = [Listed("quoted", line.line, _marked(line)) for line in once.values()]
     rows += (_neighbour(line.line, line.text) for line in context if line.file == file)
     previous = None
     for row in sorted(rows, key=lambda row: row.number or 0):

@@ -87,11 +87,21 @@ def picture_of(report: Report, language: Language) -> Picture | None:
         captions.append(say("reports.zoomed", language, time=f"{began:%Y-%m-%d %H:%M:%S}"))
     summary = say("reports.no-root-rank", language) if report.errors else ""
     if roots:
+        place = _place(report.ranks, roots, language)
         summary = say(
-            "reports.root-ranks", language, n=len(roots), ranks=as_ranges(report.root_ranks)
+            "reports.root-ranks", language, n=len(roots), ranks=as_ranges(list(roots)), **place
         )
     ticks, date = (list(axis.ticks()), f"{axis.start:%Y-%m-%d}") if axis else ([], "")
     return Picture(lanes, ticks, summary, captions, date)
+
+
+def _place(ranks: list[Rank], roots: set[int], language: Language) -> dict[str, str]:
+    """Of a lone root rank, with its host named as its folder is."""
+    if not (root := next((one for one in ranks if {one.rank} == roots), None)):
+        return {}
+    parts = {"": root.folder or root.host, "device ": root.device, "pid ": root.pid}
+    place = say("comma", language).join(f"{name}{value}" for name, value in parts.items() if value)
+    return {"place": place} if place else {}
 
 
 def _spaced(places: list[float]) -> list[float]:
