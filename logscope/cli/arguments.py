@@ -3,6 +3,8 @@
 import os
 from collections.abc import Collection
 
+from logscope.sources import stdin_has_input
+
 
 def in_usual_order(arguments: list[str], commands: Collection[str]) -> list[str]:
     """`--lang` may stand before the command, and with no command a log means `explain`."""
@@ -10,7 +12,7 @@ def in_usual_order(arguments: list[str], commands: Collection[str]) -> list[str]
     at = 2 if first == "--lang" else int(first.startswith("--lang="))
     lang, rest = arguments[:at], arguments[at:]
     if not rest:
-        return ["explain", *lang] if lang else []
+        return ["explain", *lang] if lang or stdin_has_input() else []
     if rest[0] in commands:
         return [rest[0], *lang, *rest[1:]]
     if rest[0] in ("-h", "--help", "--version"):

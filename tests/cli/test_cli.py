@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 import sys
 
@@ -174,11 +175,34 @@ def test_a_log_alone_means_explain_and_lang_may_come_first():
     assert "explain" in run("explian").stderr
 
 
-@pytest.mark.parametrize(
-    ("typed", "offered"),
-    [("ex", "explain"), ("explain --base", "--baseline"), ("explain --format ma", "markdown")],
-)
-def test_bash_completion(typed, offered):
-    script = f"{run('completion').stdout}\nCOMP_WORDS=(logscope {typed}); COMP_CWORD={len(typed.split())}"
-    asked = ["bash", "-c", f'{script}; _logscope; echo "${{COMPREPLY[@]}}"']
-    assert subprocess.check_output(asked, text=True).split() == [offered]
+def test_a_piped_log_with_no_command_is_explained():
+    assert "process-killed" in run(stdin="Killed\n").stdout
+    assert "Usage" in run().stdout
+
+
+COMPLETED = {
+    "expl": "explain",
+    "explain --base": "--baseline",
+    "explain --format ma": "markdown",
+    "a.log --fol": "--follow",
+    "--lang z": "zh",
+    "--lang zh vie": "view",
+    "events --level w": "warning",
+    "completion z": "zsh",
+}
+ASKING = {
+    "bash": 'COMP_WORDS=(logscope {0}); COMP_CWORD={1}; _logscope; echo "${{COMPREPLY[@]}}"',
+    "zsh": "COMP_WORDS=(logscope {0}); COMP_CWORD={1}; compgen -F _logscope",
+    "fish": "complete -C 'logscope {0}'",
+}
+
+
+@pytest.mark.parametrize("shell", ASKING)
+def test_completion(shell, tmp_path):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    asked = (ASKING[shell].format(typed, len(typed.split())) for typed in COMPLETED)
+    script = "\n".join([run("completion", shell).stdout, *asked])
+    at_home = os.environ | {"HOME": str(tmp_path)}
+    said = subprocess.check_output([shell, "-c", script], text=True, cwd=tmp_path, env=at_home)
+    assert said.split() == list(COMPLETED.values())
