@@ -3,6 +3,7 @@
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -16,12 +17,18 @@ _LONGEST_HOST, _LONGEST_FILE = 10, 14
 
 
 class Lines(Widget, can_focus=True):
+    class Resized(Message):
+        """As the terminal, or a box beside it, has been."""
+
     def __init__(self) -> None:
         super().__init__()
         self.frame = Frame([], 0, Filter())
         self.raw = False
         self.shift = 0  # columns scrolled to the right
         self.sought = ""
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def render_line(self, y: int) -> Strip:
         if y >= len(self.frame.lines):

@@ -42,6 +42,8 @@ _IN_FOOTER = {
     "f": "finding(1)", "e": "error(False)", "slash": "ask('search')", "l": "level", "t": "steps",
     "question_mark": "help", "q": "quit",
 }  # fmt: skip
+# These must move the focus before the next key is read, however fast it comes.
+_FOCUSING = ("ask", "steps")
 _NEXT_LEVEL = {"info": "warning", "warning": "error", "error": "info"}
 _SLOW_SECONDS = 0.2
 
@@ -94,11 +96,10 @@ class ViewApp(TerminalApp[Exception]):
     def on_mount(self) -> None:
         bindings = self.screen._bindings  # the screen's, so that a page over it has none of them
         for keys, action in _KEYS.items():
-            # A prompt must have the focus before the next key is read, however fast it comes.
-            bindings.bind(keys, f"app.{action}", show=False, priority=action.startswith("ask"))
+            bindings.bind(keys, f"app.{action}", show=False, priority=action.startswith(_FOCUSING))
         for key, action in _IN_FOOTER.items():
             label = self._say(f"key-{key}")
-            bindings.bind(key, f"app.{action}", label, priority=action.startswith("ask"))
+            bindings.bind(key, f"app.{action}", label, priority=action.startswith(_FOCUSING))
         self._list()
         self.call_after_refresh(self._open)
 
@@ -107,6 +108,7 @@ class ViewApp(TerminalApp[Exception]):
         self._reader.shutdown(cancel_futures=True)
 
     def _open(self) -> None:
+        self._tell("")
         if self.session.report.findings:
             self._findings.move_to(0)
             self._read(partial(self._browser.show, self.session.report.findings[0].location))
@@ -126,6 +128,8 @@ class ViewApp(TerminalApp[Exception]):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "ask":  # or a slash could not be typed
+            return not self._prompt.display
         return action != "steps" or bool(self.session.steps or self._steps.display)
 
     def on_view_app_grown(self, grown: Grown) -> None:
@@ -192,8 +196,8 @@ class ViewApp(TerminalApp[Exception]):
             phrase = "diff.nothing-here" if self.session.logs else "view.waiting"
             self._current.update(say(phrase, self._language))
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._read)
+    def on_lines_resized(self) -> None:
+        self._read()
 
     def on_picker_moved(self, moved: Picker.Moved) -> None:
         if moved.picker is self._findings and (finding := self._findings.picked):
@@ -251,15 +255,14 @@ class ViewApp(TerminalApp[Exception]):
     def action_steps(self) -> None:
         shown = self._steps.display = not self._steps.display
         self._findings.display = not shown
-        (self._steps if shown else self._lines).focus()
-        self.call_after_refresh(self._read)
+        self.screen.set_focus(self._steps if shown else self._lines)
 
     def action_ask(self, what: str) -> None:
         line, self._asked = self._lines.frame.current, what
         offered = line and {"rank": line.rank, "module": line.module}.get(what)
         self._answer.value = "" if offered is None else str(offered)
         self._question.update(self._say(f"label-{what}"))
-        self._answer.placeholder, self._prompt.display = self._say(f"ask-{what}"), True
+        self._answer.placeholder, self._prompt.display = f"({self._say(f'ask-{what}')})", True
         self.screen.set_focus(self._answer)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:

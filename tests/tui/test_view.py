@@ -227,10 +227,11 @@ def test_consoles_show_rank_and_file_once_each_and_fold_apart(tmp_path, screens)
     (tmp_path / "all.log").write_text(
         shared + "".join(f"\r{n:3}%|" + "#" * 200 for n in range(100))
     )
-    first, asked, _ = screens(tmp_path, "t r")
+    first, asked, typed, _ = screens(tmp_path, "t r", "escape slash a slash t")
     assert "10:00:01 r2 worker_2 ready 1" in first and "10:00:02 r3 all [a.py:1] synced" in first
     assert "x3" not in first and "99%|" in cursor(first)
     assert "only rank:" in asked and "steps" not in asked.lower()
+    assert "search: a/t" in typed
 
 
 @pytest.mark.parametrize(("room", "kept"), [(1000, ["old one", "old two"]), (0, [])])
