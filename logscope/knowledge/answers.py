@@ -1,6 +1,7 @@
 """Put a code, a number or a rule into words for `logscope code`."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from logscope.knowledge.catalogue import Code, catalogue
@@ -107,15 +108,21 @@ def _without_entry(number: Number, language: Language) -> Answer:
     return Answer("", component, "", say("codes.symbol-only", language, component=component))
 
 
+@cache
+def _inner_spellings() -> dict[tuple[str, str], list[str]]:
+    """By the family and value of the number that each becomes."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for number in numbers():
+        if number.family != "driver":
+            found.setdefault(("rt", number.public), []).append(number.spelling)
+        found.setdefault(("rt-internal", number.internal), []).append(number.spelling)
+    return found
+
+
 def _links(number: Number) -> list[str]:
     """One fault has a number in the scheduler, one inside the runtime, and a public one."""
     outwards = [hex(int(number.internal))] if number.internal else []
-    inwards = [
-        other.spelling
-        for other in numbers()
-        if (number.family == "rt" and other.public == number.value and other.family != "driver")
-        or (number.family == "rt-internal" and other.internal == number.value)
-    ]
+    inwards = _inner_spellings().get((number.family, number.value), [])
     links = [*(inwards if len(inwards) <= _MOST_LINKS else []), *outwards]
     return [*links, number.public] if number.public else links
 

@@ -27,8 +27,8 @@ def part_of(code: str) -> list[str]:
     """Its symbol, and its name in English and Chinese; none for a black-box code."""
     value = int(code, 16)
     key = f"{value >> 17 & 0x7FF:02X}"
-    parts = {name.zfill(2): part for name, part in table("chip-events")["parts"].items()}
-    return [] if value >> 28 & 3 else list(parts.get(key, ()))
+    parts = table("chip-events")["parts"]
+    return [] if value >> 28 & 3 else list(parts.get(key) or parts.get(key.removeprefix("0"), ()))
 
 
 def meaning_of(code: str, language: Language) -> str:

@@ -49,6 +49,13 @@ def parse_record(line: Event, header: re.Match[str]) -> Event:
     )
 
 
+def message_of(text: str) -> str:
+    header = find_header(text)
+    return (
+        parse_record(Event("", 0, text, text, "record", "none"), header).message if header else text
+    )
+
+
 def time_span(*texts: str) -> tuple[str, str]:
     """The earliest and the latest time of the records in them, or else of their lines."""
     times = [

@@ -74,7 +74,9 @@ def _bounded(line: str) -> list[str]:
     if len(line) <= LONGEST_LINE:
         return [line] if line else []
     starts = range(0, len(line) - _OVERLAP, LONGEST_LINE - _OVERLAP)
-    return [line[start : start + LONGEST_LINE] for start in starts]
+    pieces = (line[start : start + LONGEST_LINE] for start in starts)
+    # With no space in it, a piece of the middle is encoded data, such as an image.
+    return [piece for n, piece in enumerate(pieces) if not n or " " in piece or not piece.isascii()]
 
 
 def _from_json(text: str) -> str:

@@ -1,7 +1,5 @@
 """Walk one source: its lines become events, each in its scope, and those become candidates."""
 
-import re
-
 from logscope.candidates import Candidate
 from logscope.judge.baseline import Baseline
 from logscope.judge.cascades import Cascades
@@ -12,17 +10,15 @@ from logscope.judge.survival import Counting
 from logscope.knowledge import Library, Match, recognise
 from logscope.parse import NEIGHBOURS, Event, Parser, parse_alone
 from logscope.parse.framing import unframe
-from logscope.parse.records import HEADER_MARK
+from logscope.parse.records import HEADER_MARK, message_of
 from logscope.parse.unwrap import LONGEST_LINE, unwrap
 from logscope.scan import Kept, Line, Lines, StoredLines
 from logscope.sources.chunks import Chunks
 from logscope.structure import Scope, Tracker
 
-_CLOCK = re.compile(r":\d\d:\d\d[\d.,]*")
 _MOST_FAILING_PIECES = 32  # of one endless line
 _FURTHEST_SUBJECT = 24  # lines
-_MOST_DULL_LINES = 10_000
-_LONGEST_DULL_LINE = _LONGEST_COUNTED = 1000
+_LONGEST_COUNTED = 1000
 _MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
 
 
@@ -45,8 +41,6 @@ class Walk:
 
     def read(self, lines: Lines | StoredLines, chunks: Chunks, kept: Kept | None) -> None:
         tracker = self._tracker
-        # A console prints the same harmless line over and over, with only the time changed.
-        dull: set[str] = set()
         triggers, stalled = tracker.triggers, self._stalls.triggers
         lines.more = triggers.more + stalled
         for line in lines.of(chunks):
@@ -62,20 +56,16 @@ class Walk:
                 self._count(line, kept)
             if not (line.hit or self._may_matter(line)) or self._overflows(line):
                 continue
-            stands_alone = line.number > lines.horizon and len(line.text) <= _LONGEST_DULL_LINE
-            wording = _CLOCK.sub(":", line.text) if stands_alone else ""
-            if stands_alone and wording in dull:
-                continue
+            stands_alone = line.number > lines.horizon
             if self._read_line(line, lines) or tracker.marked == line.number or not stands_alone:
                 self._keep(line, kept)
-            else:
-                dull.add(wording)
+            elif not stalled:
+                lines.dull.add(line.text)
             lines.full = self._cascades.full_header
-            changed = tracker.triggers is not triggers or self._stalls.triggers is not stalled
-            if changed or len(dull) > _MOST_DULL_LINES:
+            if tracker.triggers is not triggers or self._stalls.triggers is not stalled:
                 triggers, stalled = tracker.triggers, self._stalls.triggers
                 lines.more = triggers.more + stalled
-                dull.clear()
+                lines.dull.clear()
 
     def end(self) -> list[Candidate]:
         self._cascades.end()
@@ -109,10 +99,14 @@ class Walk:
         )
 
     def _overflows(self, line: Line) -> bool:
-        """A record that goes on with a full cascade is only counted, unless a rule may know it."""
+        """A record that goes on with a full cascade is only counted, unless a rule knows it."""
         header = self._cascades.full_header
-        if not (header and line.text.startswith(header)) or self._library.triggered_by(line.text):
+        if not (header and line.text.startswith(header)):
             return False
+        if rules := self._library.triggered_by(line.text):
+            message = message_of(line.text)
+            if any(rule.role != "wrapper" and rule.search(message) for rule in rules):
+                return False
         self._cascades.repeats.overflow += line.repeats
         return True
 

@@ -82,10 +82,12 @@ class Relay(threading.Thread):
         if not data or self.outlet.closed:
             self._close()
         # Whole lines only, so that one stream does not cut into the other's.
-        held = self._held + data
-        cut = held.rfind(b"\n") + 1 or (len(held) if len(held) > _LONGEST_HELD_LINE else 0)
-        self._keep(held[:cut])
-        self._held = held[cut:]
+        cut = data.rfind(b"\n") + 1
+        if cut or len(self._held) + len(data) > _LONGEST_HELD_LINE:
+            cut = cut or len(data)
+            self._keep(self._held + memoryview(data)[:cut])
+            self._held = b""
+        self._held += data[cut:]
         return len(data)
 
     def _close(self) -> None:

@@ -1,40 +1,31 @@
 """Keep a console of any length in bounded space: its head, its tail, and what is still unread."""
 
-import io
+import os
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import IO
 
 import stringzilla
 
 from logscope.sources.chunks import CHUNK_BYTES, Chunks
 
-PART_BYTES = 32 << 20
-PART_BYTES_IN_MEMORY = 2 << 20
-# The first part, and the last two: the very last may have only just been started.
-_MOST_PARTS = 3
-
-
-@dataclass
-class _Part:
-    file: IO[bytes]
-    room: int
-    start: int  # its place in the console
-    size: int = 0
-    lines: int = 0
+HEAD_BYTES, TAIL_BYTES = 32 << 20, 16 << 20
+_PIECES = 256  # of the tail, at most about; smaller writes are joined
 
 
 class Spool:
-    """The parts are nameless temporary files, or memory once the disk refuses them."""
+    """The head is a nameless temporary file, as far as the disk takes it. The tail is in memory."""
 
-    def __init__(self, part_bytes: int = PART_BYTES) -> None:
+    def __init__(self, head_bytes: int = HEAD_BYTES, tail_bytes: int = TAIL_BYTES) -> None:
         self.size = 0
-        self._part_bytes = part_bytes
-        self._parts: list[_Part] = []
-        self._dropped_lines = 0
         self.when_long: Callable[[], None] | None = None  # starts someone who will `follow`
+        self._head_room, self._tail_room = head_bytes, tail_bytes
+        self._head: IO[bytes] | None = None
+        self._head_size = self._tail_size = self._lines = 0
+        self._tail: deque[bytes] = deque()
         self._followed: int | None = None  # how far
         self._closed = False
         self._changed = threading.Condition()
@@ -43,13 +34,12 @@ class Spool:
     def add(self, lines: bytes) -> None:
         """Waits while the follower is too far behind."""
         with self._adding, self._changed:
-            try:
-                self._write(lines)
-            except OSError:
-                self._part_bytes = 0
-                self._start(self._new_part())
-                self._write(lines)
+            if self._tail or not self._add_to_head(lines):
+                self._add_to_tail(lines)
+            self.size += len(lines)
+            self._lines += stringzilla.count(lines, b"\n")
             self._changed.notify_all()
+            self._trim_tail()
 
     def close(self) -> None:
         with self._changed:
@@ -65,9 +55,7 @@ class Spool:
                     self._changed.wait()
                 if at == self.size:
                     return
-                part = next(part for part in self._parts if at < part.start + part.size)
-                part.file.seek(at - part.start)
-                chunk = part.file.read(min(CHUNK_BYTES, part.start + part.size - at))
+                chunk = self._read(at)
                 at = self._followed = at + len(chunk)
                 self._changed.notify_all()
             yield chunk
@@ -79,50 +67,56 @@ class Spool:
 
     def chunks(self) -> Chunks:
         """The console, with an empty line for each line that was not kept."""
-        for part in self._parts:
-            for start in range(0, part.size, CHUNK_BYTES):
-                part.file.seek(start)
-                yield part.file.read(min(CHUNK_BYTES, part.size - start))
-            if part is self._parts[0]:
-                for start in range(0, self._dropped_lines, CHUNK_BYTES):
-                    yield b"\n" * min(CHUNK_BYTES, self._dropped_lines - start)
+        dropped = self._lines - sum(stringzilla.count(piece, b"\n") for piece in self._tail)
+        for chunk in map(self._read, range(0, self._head_size, CHUNK_BYTES)):
+            dropped -= stringzilla.count(chunk, b"\n")
+            yield chunk
+        for start in range(0, dropped, CHUNK_BYTES):
+            yield b"\n" * min(CHUNK_BYTES, dropped - start)
+        yield from self._tail
 
     def last_lines(self, most_bytes: int) -> tuple[int, list[bytes]]:
         """The whole lines within the last `most_bytes`, and the number of the first."""
+        start = max(self.size - most_bytes, 0)
+        if (tail_start := self.size - self._tail_size) > self._head_size:
+            start = max(start, tail_start)
         ending = b""
-        for part in self._parts[-2:]:
-            start = part.file.seek(max(part.size - most_bytes, 0))
-            ending = (ending + part.file.read(part.size - start))[-most_bytes:]
-        lines = ending.split(b"\n")
-        total = self._dropped_lines + sum(part.lines for part in self._parts) + 1
-        whole = lines[1:] if len(ending) < self.size else lines
-        return total - len(whole) + 1, whole
+        while start + len(ending) < self.size:
+            ending += self._read(start + len(ending))
+        whole = ending.split(b"\n")[bool(start) :]
+        return self._lines + 2 - len(whole), whole
 
-    def _write(self, lines: bytes) -> None:
-        if not self._parts or self._parts[-1].size >= self._parts[-1].room:
-            self._start(self._new_part())
-        part = self._parts[-1]
-        part.file.seek(part.size)
-        if part.file.write(lines) != len(lines):
-            raise OSError("short write")
-        self.size += len(lines)
-        part.size += len(lines)
-        part.lines += stringzilla.count(lines, b"\n")
+    def _read(self, at: int) -> bytes:
+        if self._head and at < self._head_size:
+            return os.pread(self._head.fileno(), min(CHUNK_BYTES, self._head_size - at), at)
+        start = self.size - self._tail_size
+        for piece in self._tail:
+            if at < start + len(piece):
+                return piece[at - start :]
+            start += len(piece)
+        raise IndexError(at)
 
-    def _new_part(self) -> _Part:
-        if self._part_bytes:
-            return _Part(tempfile.TemporaryFile(buffering=0), self._part_bytes, self.size)
-        return _Part(io.BytesIO(), PART_BYTES_IN_MEMORY, self.size)
+    def _add_to_head(self, lines: bytes) -> bool:
+        with suppress(OSError):
+            self._head = self._head or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            if self._head_size < self._head_room and self._head.write(lines) == len(lines):
+                self._head_size += len(lines)
+                return True
+        return False
 
-    def _start(self, part: _Part) -> None:
-        self._parts = [*(kept for kept in self._parts if kept.size), part]
-        if len(self._parts) > 1 and (start := self.when_long):
-            self.when_long = None
+    def _add_to_tail(self, lines: bytes) -> None:
+        if self._tail and len(self._tail[-1]) + len(lines) <= self._tail_room // _PIECES:
+            self._tail[-1] += lines
+        else:
+            self._tail.append(lines)
+        self._tail_size += len(lines)
+        if start := self.when_long:
+            self.when_long, self._followed = None, 0
             start()
-            self._followed = 0
-        if len(self._parts) > _MOST_PARTS:
-            while self._followed is not None and self._followed < self._parts[2].start:
+
+    def _trim_tail(self) -> None:
+        while self._tail and self._tail_size - len(self._tail[0]) >= self._tail_room:
+            end = self.size - self._tail_size + len(self._tail[0])
+            while self._followed is not None and self._followed < end:
                 self._changed.wait()
-            dropped = self._parts.pop(1)
-            dropped.file.close()
-            self._dropped_lines += dropped.lines
+            self._tail_size -= len(self._tail.popleft())

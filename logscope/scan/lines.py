@@ -7,6 +7,7 @@ from typing import NamedTuple
 import stringzilla
 
 from logscope.scan.blocks import cut_blocks
+from logscope.scan.dull import DullLines
 from logscope.scan.encodings import encoded
 from logscope.scan.joining import join_split_lines
 from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
@@ -36,6 +37,7 @@ class Lines:
         self.horizon = 0
         self.more: tuple[str, ...] = ()
         self.full = ""  # how the records begin, up to their second, for which it has no room
+        self.dull = DullLines()
         self.passed_over = 0
         self.count = self.size = 0  # lines and bytes so far
         self.undecoded: tuple[int, str] | None = None  # a line with a trigger, and its encoding
@@ -85,10 +87,12 @@ class Lines:
                 end = line_end(data, at + 1)
                 yield Line(before + number, _decode(data[first:end]), 1, False)
             if repeats:
-                number, end = hit_number, hit_end
-                line = Line(before + number, _decode(data[start:end]), repeats)
+                number, end, text = hit_number, hit_end, data[start:hit_end]
+                if before + number > self.horizon and self.dull.holds(text):
+                    continue
+                line = Line(before + number, _decode(text), repeats)
                 if not self.undecoded and ("\ufffd" in line.text or "\0" in line.text):
-                    self._check_encoding(line.number, data[start:end])
+                    self._check_encoding(line.number, text)
                 yield line
 
     def _walk_varied(self, block: Block, before: int) -> Iterator[Line]:

@@ -16,6 +16,7 @@ Hit = tuple[int, int, int, int]  # line number within the block, start, end, lin
 _ERROR = b"\n[ERROR] "
 _HEX_NUMBER = rb"0x[0-9a-fA-F]+"
 _DIGITS = b"0123456789"
+_LEAD_BYTES = 12
 _SAMPLE_BYTES = 1 << 15
 _MODULE_AND_PID = rb"\n[^,\n]*"
 RETURN_CODE = rb"(?i:ret|result|code|errno|status|error)(?: is)?\W{1,4}([1-5]\d{5})\b"
@@ -56,6 +57,12 @@ def _wordings(flood: bytes) -> list[bytes]:
     return re.sub(_HEX_NUMBER, b"", flood).translate(None, _DIGITS).split(b"\n")[1:]
 
 
+def _is_constant(code: re.Match[bytes], flood: bytes, lines: int) -> bool:
+    """Whether the words before this return code always have this one after them."""
+    lead = code.string[max(code.start(1) - _LEAD_BYTES, 0) : code.start(1)]
+    return bool(stringzilla.count(flood, lead) == stringzilla.count(flood, lead + code[1]) >= lines)
+
+
 def _kept(flood: bytes, parsed: int = PARSED_REPEATS) -> list[tuple[int, int]]:
     """Which lines to parse, and how many each stands for."""
     wordings = _wordings(flood)
@@ -71,7 +78,8 @@ def _kept(flood: bytes, parsed: int = PARSED_REPEATS) -> list[tuple[int, int]]:
     for index, (kind, line) in enumerate(zip(kinds, BytesIO(flood[1:]), strict=True)):
         # A return code is the one number that makes a line another error.
         code = coded.get(kind, True) and return_code.search(line)
-        coded.setdefault(kind, bool(code))
+        if kind not in coded:
+            coded[kind] = bool(code and not _is_constant(code, flood, totals[kind]))
         same = taken.setdefault((kind, code and code[1]) if coded[kind] else kind, [])
         if len(same) < parsed:
             last = len(same) == parsed - 1 and not coded[kind]

@@ -128,7 +128,9 @@ class Scanner:
             yield from self._scan_block(data, lines, records, 0)
         ahead: deque[Future[list[Block]]] = deque()
         for number, (data, lines, records) in enumerate(counted, 1):
-            ahead.append(_pool(os.getpid()).submit(self._scan_block, data, lines, records, number))
+            # Records are searched as fast as this thread reads them, so it needs a core too.
+            pool = _pool(os.getpid(), max(_THREADS - (records >= lines), 1))
+            ahead.append(pool.submit(self._scan_block, data, lines, records, number))
             while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
                 yield from ahead.popleft().result()
         for task in ahead:
@@ -212,14 +214,14 @@ class Scanner:
 
 
 @cache
-def _pool(pid: int) -> "ThreadPoolExecutor":
+def _pool(pid: int, threads: int) -> "ThreadPoolExecutor":
     """One for each process, since a forked copy has none of its threads."""
     from concurrent.futures import ThreadPoolExecutor
 
     # Freeing one large buffer makes glibc keep its heap, instead of returning each block's
     # pages to the kernel and faulting them in again.
     bytes(_KEPT_HEAP_BYTES)
-    return ThreadPoolExecutor(_THREADS)
+    return ThreadPoolExecutor(threads)
 
 
 def _lines_at(data: bytes, places: Iterable[int]) -> Iterator[Hit]:

@@ -9,7 +9,7 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from logscope.scan.encodings import encoded
 
-_BYTES_PER_HIT = 128  # in a block with more hits than that, the calls cost more than they save
+_BYTES_PER_HIT = 32  # in a block with more hits than that, the calls cost more than they save
 
 Found = list[tuple[int, int, int]]  # a trigger's index, start and end; line by line
 Search = Callable[[bytes], Found]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from logscope.scan.dull import DullLines
 from logscope.scan.lines import Line
 from logscope.scan.scanner import Block, Watched
 from logscope.scan.watch import Watch
@@ -12,6 +13,7 @@ class StoredLines:
     def __init__(self, watch: Watch, lines: list[tuple[int, str, int]]) -> None:
         self.horizon = self.count = 0
         self.full = ""
+        self.dull = DullLines()
         self.more: tuple[str, ...] = ()
         self._watch = watch
         self._lines = lines

@@ -214,7 +214,7 @@ def test_a_flood_arrives_whole_and_its_middle_is_diagnosed(tmp_path):
 
 
 def test_a_slow_follower_misses_nothing():
-    spool, seen = Spool(part_bytes=100), []
+    spool, seen = Spool(100, 150), []
     follower = threading.Thread(target=lambda: seen.extend(spool.follow()))
     spool.when_long = threading.Timer(0.1, follower.start).start
     lines = [b"line %d\n" % number for number in range(1000)]
@@ -241,7 +241,7 @@ def test_ctrl_c_stops_a_shell_loop(arguments):
 
 
 def test_the_spool_keeps_the_head_and_the_tail():
-    spool = Spool(part_bytes=100)
+    spool = Spool(100, 150)
     for number in range(1, 1001):
         spool.add(b"line %d\n" % number)
     kept = as_console(spool.chunks()).read().decode().splitlines()

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import explain, record
+from support import EXPECTED, explain, fixture, record
 
 
 def traceback(message, prefix=""):
@@ -48,3 +48,19 @@ def test_a_known_cause_amid_errors_that_all_differ(place):
     lines[place] = record("No parser is registered for Op [a, optype [ai.onnx::11::FindMax]].")
     first = explain("".join(lines)).errors[0]
     assert (first.id, first.location.line) == ("op-no-parser", place + 1)
+
+
+def test_another_return_code_amid_a_flood_of_one():
+    lines = [record("synchronize failed, runtime result = 507899")] * 20_000
+    lines[15_000] = record("synchronize failed, runtime result = 207001")
+    assert any("207001" in finding.codes for finding in explain("".join(lines)).findings)
+
+
+def test_a_long_console_gives_the_findings_of_a_short_one(monkeypatch):
+    logs = [fixture(name) for name in EXPECTED]
+    expected = [explain(log).findings for log in logs]
+    monkeypatch.setattr("logscope.scan.scanner._TINY_BYTES", 0)
+    monkeypatch.setattr("logscope.scan.scanner._BULK_BYTES", 0)
+    monkeypatch.setattr("logscope.scan.searches._BYTES_PER_HIT", 1)
+    assert [explain(log).findings for log in logs] == expected
+    assert explain("a\0b\n" * 3 + "plain\n" * 99 + fixture("loader.log")).errors

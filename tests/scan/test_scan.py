@@ -40,7 +40,7 @@ class EveryLine:
     undecoded = None
 
     def __init__(self, scanner, watch, only_records):
-        self.watch = watch
+        self.watch, self.dull = watch, set()
 
     def edges(self):
         return "", ""
@@ -67,10 +67,7 @@ def findings(log, name):
     st.sampled_from(["console.log", "plog-7_20260105100000000.log"]),
 )
 def test_fast_path_agrees_with_reading_every_line(log, block_size, name):
-    with (
-        mock.patch("logscope.reading.sources.Lines", EveryLine),
-        mock.patch("logscope.reading.walk._LONGEST_DULL_LINE", -1),
-    ):
+    with mock.patch("logscope.reading.sources.Lines", EveryLine):
         slow = findings(log, name)
     with tiny_blocks(block_size):
         assert findings(log, name) == slow
