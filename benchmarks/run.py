@@ -208,8 +208,7 @@ def main() -> None:
         time_interfaces(Path(scratch), rng, plog)
         time_live(Path(scratch), plog)
     print(flush=True)
-    for script in ("model.py", "compare.py"):
-        subprocess.run([sys.executable, Path(__file__).with_name(script)], check=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("model.py")], check=True)
 
 
 if __name__ == "__main__":

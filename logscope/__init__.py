@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from logscope.errors import UsageError
     from logscope.findings import Evidence, Finding, Input, Report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Evidence",
     "Finding",
