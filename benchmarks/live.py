@@ -21,7 +21,7 @@ class Terminal:
         termios.tcsetwinsize(side, (24, 80))
         self._since = time.perf_counter()
         self._process = subprocess.Popen(
-            list(map(str, command)), stdin=side, stdout=side, stderr=side, start_new_session=True
+            ["setsid", "--ctty", *map(str, command)], stdin=side, stdout=side, stderr=side
         )
         os.close(side)
 

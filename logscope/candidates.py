@@ -206,7 +206,8 @@ class Candidate:
         """Take in a candidate that only follows from this one."""
         total = self.folded + effect.count + effect.folded
         self.fold([effect.root, *effect.support, *effect.consequences])
-        self.folded = total + sum(match.count for match in effect.support)
+        # A supporting line of the root's own rule is already counted as its repeat.
+        self.folded = total + sum(m.count for m in effect.support if m.rule is not effect.root.rule)
 
     def merge(self, repeat: "Candidate") -> None:
         self.count += repeat.count

@@ -350,3 +350,9 @@ def test_logs_joined_into_one_file_may_have_one_pid_for_two_ranks():
     )
     report = explain(log + record(link, pid=7, module="HCCL", time="2026-01-05-10:02:10"))
     assert ([rank.rank for rank in report.ranks], report.root_ranks) == ([0, 1, 2], [0])
+
+
+def test_each_folded_line_is_counted_once(tmp_path):
+    Job(tmp_path).fault(3).waits({0: 3, 1: 3, 2: 3})
+    finding = logscope.explain(tmp_path).findings[0]
+    assert finding.folded == len(finding.consequences) == 7
