@@ -28,6 +28,16 @@ def is_on_stack(event: Event) -> bool:
     return bool(re.search(_STACK, f"{event.message} <{event.package}>"))
 
 
+def raised_inside(event: Event, language: Language) -> tuple[str, str] | None:
+    """The tool's package that raised an exception, installed or in a checkout; and the advice."""
+    place = event.origin.lower().replace("-", "_")
+    for tool in _tools():
+        for name in tool.get("packages", ()):
+            if name == event.package or re.search(rf"/{name}[\w.]*/(?:python/)?{name}/", place):
+                return name, tool[language]["raised"]
+    return None
+
+
 def compiled_category(texts: Iterable[str]) -> str:
     """What a compiler's error is, by the files and tools that its build names."""
     return next((tool["compiles"] for tool in _shown_in(texts) if "compiles" in tool), "")

@@ -9,6 +9,8 @@ from logscope.messages import Language, say
 from logscope.parse.filenames import is_cann_log
 from logscope.privacy.secrets import mask
 
+_READS_THE_PLOG = "explain --latest"
+
 
 class Advice:
     def __init__(self, candidate: Candidate, language: Language) -> None:
@@ -17,6 +19,9 @@ class Advice:
 
     @cached_property
     def _setting(self) -> Setting:
+        return self._setting_after()
+
+    def _setting_after(self, *advised: str) -> Setting:
         candidate = self._candidate
         matches = (candidate.root, *candidate.support, *candidate.consequences)
         events = [match.event for match in matches]
@@ -26,7 +31,7 @@ class Advice:
             "read-plog": is_cann_log(candidate.root.event.file),
             "read-ranks": candidate.has_every_rank,
         }
-        return Setting(texts, [name for name, holds in done.items() if holds])
+        return Setting(texts, [*advised, *(name for name, holds in done.items() if holds)])
 
     def fitted(self, fixes: list[str]) -> list[str]:
         """Where none of it holds, how to learn more."""
@@ -36,6 +41,15 @@ class Advice:
         in_plog = is_cann_log(self._candidate.root.event.file)
         last = say("more-in-plog" if in_plog else "program-fix", self._language)
         return self._setting.own_log(self._language) or [last]
+
+    def with_more(self, fixes: list[str]) -> list[str]:
+        """Those, and how to learn more, unless one of them says so already."""
+        more = self.for_more()
+        if any(_READS_THE_PLOG in fix for fix in fixes):
+            more = self._setting_after("read-plog").own_log(self._language)
+        elif fixes and more == [say("program-fix", self._language)]:
+            more = []
+        return list(dict.fromkeys(fixes + more))
 
     def in_general(self) -> list[str]:
         """For a line that no rule or code has advice on."""

@@ -8,6 +8,7 @@ from logscope.findings import Confidence
 from logscope.judge import scoring
 from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
+from logscope.knowledge.tools import raised_inside
 from logscope.messages import Language, say
 from logscope.messages.templates import fill, shorten
 from logscope.privacy.secrets import mask
@@ -15,6 +16,8 @@ from logscope.wording.advice import Advice
 
 _LONGEST_TITLE = 130
 _CAUSES_SHOWN = 2
+# A tool raises these about what it was given, and the others through a fault of its own.
+_REFUSALS = ("ValueError", "OSError", "FileNotFoundError", "PermissionError", "TimeoutError")
 _FOLDERS = r"(?<![\w/:.])(?:/[\w.+@-]{1,64}){3,32}/"
 
 
@@ -104,7 +107,7 @@ def _from_code(candidate: Candidate, coded: Match, entry: Code, language: Langua
     if not root.gives_reason:
         said = said or [text.look_for]
         if entry.role != "cause":
-            fixes = list(dict.fromkeys(fixes + advice.for_more()))
+            fixes = advice.with_more(fixes)
     elif coded is root and candidate.code_names_cause and not coded.code.isdigit():
         if not entry.match(coded.event.message):  # its words may differ from our meaning
             said.insert(0, say("log-says", language, message=shorten(_message(candidate))))
@@ -133,18 +136,22 @@ def _from_line(candidate: Candidate, language: Language) -> Words:
         fixes = [say("scope-failed-fix", language)] if failed else []
         return Words("failed-without-reason", "low", title, say("no-reason", language), fixes)
     name, values = "unrecognised", {}
+    inside = raised_inside(event, language) if event.kind == "exception" else None
     if category == "outside-ascend" and event.kind == "exception":
-        name, lead, kind = "python-exception", "exception", ""
+        name, lead, kind = "python-exception", "exception-inside" if inside else "exception", ""
         fix = "package-fix" if event.package else "categories.outside-ascend-fix"
-        values = {"package": mask(event.package)}
+        values = {"package": inside[0] if inside else mask(event.package)}
     elif event.kind == "diagnostic":
         name, lead, fix = "compiler-error", "compiler-error", "compile-fix"
     else:
         lead, fix = _lead(candidate), "program-fix" * (sure == "outside-ascend")
-    cause = say(lead, language) + say("suggests" if kind else "full-stop", language, kind=kind)
+    ending = say("suggests" if kind else "full-stop", language, kind=kind)
+    cause = say(lead, language, **values) + ending
     fixes = [say(fix, language, **values)] if fix and failed else []
     if failed and name != "compiler-error":
         advice = Advice(candidate, language)
+        if inside and not event.message.startswith(_REFUSALS):
+            fixes = [inside[1]]
         fixes = advice.in_the_message() or fixes or advice.in_general()
     return Words(name, _confidence(candidate), title, cause, fixes)
 

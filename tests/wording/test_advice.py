@@ -57,3 +57,19 @@ def test_a_rule_survives_a_change_of_case_but_is_less_sure():
     line = "no parser is registered for op [a, optype [ai.onnx::11::FindMax]]"
     [finding] = explain(record(line)).findings
     assert (finding.id, finding.confidence) == ("op-no-parser", "medium")
+
+
+@pytest.mark.parametrize(
+    ("file", "advised"),
+    [
+        ("/srv/vllm-ascend/vllm_ascend/worker.py", True),
+        ("/venv/lib/python3.11/site-packages/vllm/engine.py", True),
+        ("/home/dev/vllm/try_it.py", False),
+    ],
+)
+def test_an_exception_inside_a_framework_gets_that_frameworks_advice(file, advised):
+    frames = f'Traceback (most recent call last):\n  File "{file}", line 3, in step\n    a.b()\n'
+    [finding] = explain(
+        f"{frames}AttributeError: 'NoneType' object has no attribute 'b'\n"
+    ).findings
+    assert ("newest vllm-ascend" in finding.fixes[0]) == advised
