@@ -36,12 +36,24 @@ class _Writer:
     def __init__(self) -> None:
         self.traceback = tracebacks.Traceback()
         self.report_ends = 0
-        self.in_advice = self.in_warning = False
+        self.in_advice = self.in_warning = self.in_banner = False
         self.details_end = 0  # the last line that may go on with a message
         self.diagnostic_ends = 0
         self.last_warned_line = -1  # a warning that may quote one of torch_npu's exceptions
         self.last_ignored_line = -NEIGHBOURS  # of an exception that Python went on from
         self.pytest_indent = 0
+
+
+def _as_detail(line: Event, writer: _Writer) -> Event:
+    """An exception's message may begin below a banner, whose heading says only what kind it is."""
+    is_heading = writer.in_banner and re.search(r"(?:^| )- [\w +]+:\s*$", line.text)
+    if is_heading or not line.message.strip("=-*#~_ "):
+        writer.details_end += 1
+        writer.in_banner = True
+        return line._replace(kind="frame", level="none")
+    opens_message, writer.in_banner = writer.in_banner, False
+    unmarked = line.level in ("none", "doubtful")
+    return line._replace(detail=True, level="error" if opens_message and unmarked else line.level)
 
 
 class Parser:
@@ -201,11 +213,9 @@ class Parser:
         if event.kind == "exception" and event.level == "warning":
             writer.last_ignored_line = line.line
         if event.kind == "heading" or raised or event.message.endswith(("Error:", "Exception:")):
-            writer.details_end = line.line + _MOST_DETAILS
+            writer.details_end, writer.in_banner = line.line + _MOST_DETAILS, False
         elif event.kind == "console" and line.line <= writer.details_end:
-            is_rule = not event.message.strip("=-*#~_ ")  # of a banner around the message
-            writer.details_end += is_rule
-            event = event._replace(detail=not is_rule)
+            event = _as_detail(event, writer)
         yield event
 
     def _classify(self, line: Event, indent: int, writer: _Writer, raised: bool) -> Event:

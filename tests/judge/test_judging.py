@@ -336,9 +336,10 @@ def test_a_servers_own_sigkill_is_not_the_cause():
     assert errors(explain(log)) == [("vllm-worker-silent", 1)]
 
 
-def test_an_exception_whose_message_begins_below_a_banner():
-    log = f"ValueError: \n{'=' * 40}\nERROR: the tile table was not found\n{'=' * 40}\n"
-    assert explain(log).errors[0].location.line == 3
+@pytest.mark.parametrize("banner", ["=" * 40, f"{'-' * 40}\n- Tiling failed:\n{'-' * 40}"])
+def test_an_exception_whose_message_begins_below_a_banner(banner):
+    log = f"ValueError: \n{banner}\nThe tile table was not found\n"
+    assert explain(log).errors[0].title == "The tile table was not found"
 
 
 def test_a_launchers_summary_does_not_outrank_the_ranks_waits():
