@@ -64,7 +64,8 @@ def line_features(lines: list[Match]) -> list[Features]:
         compiler = event.kind == "diagnostic" and match.role != "wrapper"
         entry = telling and event.kind == "report" and "[FUNC:" in event.text
         first_entry = entry and not (entered or reasoned)
-        introduced = [] if reason and _is_own_exception(match) else reports
+        own = reason and (event.kind == "console" or _is_own_exception(match))
+        introduced = [] if own else reports
         if event.kind == "exception" and event.message.endswith("Error:"):
             introduced = reports + details  # its message begins below
         present = {
