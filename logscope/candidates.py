@@ -9,7 +9,7 @@ from logscope.knowledge import Match, Rule
 from logscope.knowledge.catalogue import Code
 from logscope.knowledge.chip_events import category_of
 from logscope.knowledge.classifier import classify
-from logscope.knowledge.tools import compiled_category, is_on_stack
+from logscope.knowledge.tools import compiled_category, is_on_stack, raised_category
 from logscope.parse.records import is_device_wide
 from logscope.structure import Scope
 
@@ -132,6 +132,10 @@ class Candidate:
                 return "environment"
         elif not own_words and (not self.is_echo or is_on_stack(event)):
             guess, is_clear = classify(self.root, around, entry.category if entry else "")
+            if guess == "outside-ascend":
+                guess = raised_category(event) or guess
+            elif not is_clear:
+                guess = compiled_category(m.event.text for m in (self.root, *around)) or guess
             self._unclear_guess = "" if is_clear else guess
         built = (scope.type.category for scope in self.scope.chain() if scope.type)
         if guess in ("unknown", "outside-ascend") and (category := next(filter(None, built), "")):

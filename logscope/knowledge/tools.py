@@ -38,6 +38,11 @@ def raised_inside(event: Event, language: Language) -> tuple[str, str] | None:
     return None
 
 
+def raised_category(event: Event) -> str:
+    inside = (tool for tool in _tools() if event.package in tool.get("packages", ()))
+    return next((tool.get("raises", "") for tool in inside), "")
+
+
 def compiled_category(texts: Iterable[str]) -> str:
     """What a compiler's error is, by the files and tools that its build names."""
     return next((tool["compiles"] for tool in _shown_in(texts) if "compiles" in tool), "")
