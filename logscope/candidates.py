@@ -46,7 +46,7 @@ class Candidate:
         self.context: Features = ()  # of its cascade, and of that cascade's place in the run
         self.alternatives: list[tuple[Match, Features]] = []  # the lines that its root beat
         self.score = 0.0
-        self.certainty = 1.0  # its share of the belief, against rivals of other categories
+        self.certainty = 1.0  # its softmax share, against rivals of other categories
         self.fatal = False  # its cascade ended the process
         self.success_follows = False  # something worked or passed after it
         self.symptom: Match | None = None  # names what failed, when no rule knows the root
@@ -56,7 +56,7 @@ class Candidate:
         self.consequences: list[Match] = []
         self.folded = 0
         self.writer = root.event.file, root.event.stream, root.event.pid
-        self.latest = root  # of its repeats
+        self.latest = root  # the root line of its latest repeat
         self.last_time = root.event.time  # of its latest repeat
         self.first_line = self.last_line = root.event.line  # of its cascade
         self.cascade: list[Match] = []  # the lines around it, if it is in a collective's failure
@@ -65,7 +65,7 @@ class Candidate:
         self._unclear_guess = ""
         self.more_facts: dict[str, str] = {}  # from outside its cascade
         self.notes: dict[str, dict[str, str]] = {}  # phrases, with their values
-        self.other_tests: dict[Scope, None] = {}  # that failed of the same cause
+        self.other_tests: dict[Scope, None] = {}  # tests that failed of the same cause
         also = root.rule and root.facts.get(root.rule.also)
         self.names: dict[str, None] = {also: None} if also else {}
 
@@ -157,7 +157,7 @@ class Candidate:
 
     @property
     def sure_category(self) -> str:
-        """The one that advice may rest on."""
+        """The category if it is sure enough to base advice on, and otherwise "unknown"."""
         return "unknown" if self.category == self._unclear_guess else self.category
 
     @property

@@ -71,7 +71,10 @@ class Openings:
                     yield Evidence(file, number, text, (0, len(text)))
 
     def values(self) -> dict[tuple[bool, str], tuple[str, Evidence]]:
-        """By whether it is a setting, and its name. One that takes several values is a measure."""
+        """Values by (is a setting, name).
+
+        A name with several values is a measurement, and is left out.
+        """
         found: defaultdict[tuple[bool, str], dict[str, Evidence]] = defaultdict(dict)
         for line in self.lines():
             if "):20" in line.text and not re.search("ersion|set by|option|[Ee]nv", line.text):
@@ -112,7 +115,7 @@ class GoodRun:
             )
 
     def with_changes(self, report: Report) -> Report:
-        """They come straight after the errors."""
+        """Add findings for what changed, straight after the errors."""
         quoted = {line[:2] for one in report.findings for line in one.evidence}
         usual, language = self._openings.warnings(), self._language
         new = [
@@ -135,7 +138,7 @@ class GoodRun:
 def _changed(
     good: Openings, now: Openings, errors: list[Finding], language: Language
 ) -> Iterator[Finding]:
-    """Those that an error names come first; then versions, and what belongs to the NPU's stack."""
+    """The changed values: first those that an error names, then versions, then the NPU stack's."""
     said = (text for one in errors for text in (one.title, one.cause, *one.fixes))
     quoted = {line[:2]: line.text[slice(*line.focus)] for one in errors for line in one.evidence}
     named = set(map(_spelling, re.findall(r"[\w-]{3,}", " ".join([*said, *quoted.values()]))))

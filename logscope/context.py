@@ -33,9 +33,10 @@ def with_context(report: Report, targets: Sequence[Target], encoding: str, count
 def _lines_around(
     report: Report, targets: Sequence[Target], encoding: str, count: int
 ) -> list[Evidence]:
-    """None for an input that is gone, has changed, or is a digest. Streams must be rewindable.
+    """The lines around the evidence. Streams must be rewindable.
 
-    The lines are masked with their report, since either may show what is secret in the other.
+    An input that is gone, has changed, or is a digest gives none. The lines are masked with their
+    report, since either may show what is secret in the other.
     """
     quoted: dict[str, dict[int, str]] = {}
     for finding in report.findings:

@@ -28,7 +28,7 @@ _BURST = 60  # seconds that a timeout may overrun, or its errors last
 
 
 def _waited(process: Process, candidates: list[Candidate]) -> int:
-    """One whose log opens with a timeout had been running for at least that long."""
+    """Seconds that a process must have run before its first record, if that record is a timeout."""
     opening = (
         d for d in candidates if seconds(d.root.event.time) < seconds(process.first) + _BURST
     )
@@ -110,7 +110,10 @@ class Diagnosis:
         return split_runs(found, loose)
 
     def _judge_chosen(self) -> Verdict:
-        """The newest takes the files that belong to no run; the others' findings follow its own."""
+        """Judge each chosen run.
+
+        The newest also gets the files of no run, and its findings come first.
+        """
         earlier = self.chosen[1:]
         apart = self.left_out.union(*(run.files for run in earlier))
         newest = self._judge(self._reading.spans.keys() - apart)

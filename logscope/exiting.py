@@ -15,4 +15,4 @@ def end_like(status: int, ended_by: int | None) -> NoReturn:
             signal.signal(ended_by, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [ended_by])
         signal.raise_signal(ended_by)
-    os._exit(status)  # a container's first process outlives its own signals
+    os._exit(status)  # also reached as a container's pid 1, which ignores its own signals

@@ -167,7 +167,7 @@ class Rank:
     started: str = ""
     first_error: str = ""
     ended: str = ""
-    folder: str = ""  # that its host's logs are in, if the hosts have one each
+    folder: str = ""  # the folder of its host's logs, if each host has one
 
 
 def status_of(failed: bool, inputs: list[Input]) -> Status:
@@ -196,7 +196,7 @@ class Report(Result):
     inputs: list[Input]
     notices: list[str] = field(default_factory=list)
     root_ranks: list[int] = field(default_factory=list)
-    ranks: list[Rank] = field(default_factory=list)  # those whose logs were read
+    ranks: list[Rank] = field(default_factory=list)  # the ranks whose logs were read
     why: Why | None = None  # if it was asked for, and the run failed
 
     @property

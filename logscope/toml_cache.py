@@ -57,7 +57,8 @@ def index_rules(rules: list[Table], own: bool = False) -> RuleIndex:
         worded = "en" in rule or "zh" in rule
         if (role != "detail" or "node" in rule) and (role != "harmless" or worded):
             in_consoles += rule["triggers"]
-            # A quiet level costs a search of every record, so it must be able to meet one.
+            # A trigger for a lower level is sought in every record, so it is added only if its rule
+            # can match a record.
             may_meet = own or role in _MARKS or any("):20" in one for one in rule["samples"])
             if may_meet and ("warning" in levels or "info" in levels):
                 in_records += rule["triggers"]

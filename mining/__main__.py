@@ -35,7 +35,7 @@ def main() -> None:
 
 
 def list_unfitted_rules(prints: list[Print]) -> None:
-    """Their wording has changed, or their tool is not among the checkouts."""
+    """Print the rules that fit no message: the wording changed, or the tool is not checked out."""
     source = "\n".join(" ".join(words_in(one.text)) for one in prints)
     for file in sorted(PATTERNS.glob("*.toml")):
         for rule in tomli.loads(file.read_text("utf-8"))["rule"]:

@@ -36,7 +36,7 @@ class Case(NamedTuple):
         return crc32(group.encode()) % FOLDS
 
     def candidates(self) -> list[Candidate]:
-        """Those that compete to be the first finding."""
+        """The candidates that compete to be the first finding."""
         reading = Pipeline([self.log], "en", "utf-8", None).read(
             Reading(api.library_for(None, "en"))
         )

@@ -89,7 +89,7 @@ def check(
         _check_om(words[0], wishes, presentation)
     if target and cann and Path(target).resolve().is_relative_to(Path(cann).resolve()):
         refuse_overwrite(target, [target], language)
-    # With the new file on standard output, the report makes way for it.
+    # If the new file goes to standard output, the report goes to standard error.
     stream = sys.stderr if target and is_stdout(target) else sys.stdout
     check_file = _check_description if is_description(words[0]) else _check_model
     check_file(words[0], wishes, presentation, stream)

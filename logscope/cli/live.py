@@ -16,7 +16,7 @@ from logscope.sources import Target
 
 
 class Live:
-    """Beside a document on stdout, which comes at the end, they go to stderr."""
+    """Findings go to stdout, or to stderr if a document is to be written at the end."""
 
     def __init__(self, presentation: Presentation, targets: Sequence[Target]) -> None:
         self._presentation, self._targets = presentation, targets

@@ -68,7 +68,7 @@ class Presentation(NamedTuple):
         return Redactor()
 
     def hidden(self, result: Value, hosts: Iterable[str] = ()) -> Value:
-        """The same for a whole result. `hosts` are names known to be hosts."""
+        """Mask, and if asked redact, a whole result. `hosts` are names known to be hosts."""
         if not self.redact:
             return masked(result)
         from logscope.privacy.redaction import redacted
@@ -115,7 +115,7 @@ def prepare(
     patterns: Sequence[str] | None = None,
     endless: bool = False,
 ) -> list[Target]:
-    """Call before the read, which it spares if `-o` cannot be. Read and show what it returns."""
+    """Refuse a bad `-o` before the slow read. Returns the targets to read and to pass to `show`."""
     if (path := presentation.file) is not None:
         rules = [file for place in patterns or () for file in rule_files(place)]
         _refuse_bad_file(path, [*(targets or log_roots()), *rules], presentation.language)

@@ -61,9 +61,9 @@ def run(
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
     with _contained(language):
         _report(outcome, reader, presentation, patterns)
-    # Without us, its write would have failed, and it would not have succeeded.
+    # Run directly, the command would have failed on that write, so it must not succeed here.
     lost = any(outlet.error for outlet in outcome.outlets)
-    # An ordinary exit has its own status for a stream that cannot be flushed.
+    # Not sys.exit, which changes the status if a stream cannot be flushed.
     end_like(outcome.status or _OUTPUT_LOST * lost, outcome.signal)
 
 

@@ -36,7 +36,7 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.25
 _SETTLED_SECONDS = 0.6  # with no new error
 _UNSETTLED_SECONDS = 1  # errors that keep coming are told all the same
-_QUIET_SECONDS = 10  # before lines that mean nothing by themselves are weighed
+_QUIET_SECONDS = 10  # after this long, any new lines cause a new report
 # A log root holds every run that there ever was, so old files are closed and seldom looked at.
 _OLD_SECONDS, _OLD_POLL_SECONDS = 24 * 3600, 30
 
@@ -47,7 +47,7 @@ class _Followed:
     record: Input
     named: bool
     opened: OpenSource | None = None
-    is_text: bool | None = None  # not known until it has some
+    is_text: bool | None = None  # None until its first bytes arrive
     bar_matters: bool = False
 
 
@@ -166,7 +166,7 @@ class Follower(Pipeline, Generic[Result]):
                 self._feed(reading, one, chain([first], chunks))
             if growing.redraws != redraws:
                 self._see_bar(reading, one)
-        except (_NotText, OSError):  # read once, as ever, or say why it cannot be
+        except (_NotText, OSError):  # read it whole, as without --follow, or report why not
             one.is_text = False
             self._changes += 1
             target = growing.whole() if isinstance(growing, GrowingPipe) else growing.name
@@ -174,7 +174,7 @@ class Follower(Pipeline, Generic[Result]):
                 reading.read(self.tap(source._replace(named=one.named and source.named)))
 
     def _see_bar(self, reading: Reading, one: _Followed) -> None:
-        """It is news while a rule may know what it shows, and once more when that is over."""
+        """Count a redrawn bar as a change while it holds a trigger, and once more after that."""
         was, one.bar_matters = one.bar_matters, bool(reading.library.triggered_by(one.growing.bar))
         self._changes += was or one.bar_matters
         self._bytes += 1
@@ -210,7 +210,7 @@ class Follower(Pipeline, Generic[Result]):
         for one in self._recent:
             self._close(reading, one)
             if one.named and not one.is_text and isinstance(one.growing, GrowingFile):
-                list(self._opener.sources([one.growing.name]))  # which says that it never came
+                list(self._opener.sources([one.growing.name]))  # this records the file as missing
 
     def _concluded(self, reading: Reading) -> Result:
         """Concluding settles every cascade for good, so a copy of the process does it."""
@@ -239,7 +239,10 @@ class Follower(Pipeline, Generic[Result]):
 
     @contextmanager
     def _until_a_signal(self) -> Iterator[None]:
-        """It ends the following between two reads. A second one has its usual effect."""
+        """Let SIGINT or SIGTERM stop the following between reads.
+
+        A second signal has its usual effect.
+        """
         in_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
         usual = {number: signal.getsignal(number) for number in numbers}

@@ -36,7 +36,7 @@ class Growing(ABC):
         self.name = name
         self.parts: list[Part] = []
         self.ended = False
-        self.lines_read = 0  # when it was last closed
+        self.lines_read = 0  # the line count when its source was last closed
         self.redraws = 0  # of a progress bar, whose line has no end yet
         self._encoding = encoding
         self._decode = utf8_decoder(encoding)
@@ -96,7 +96,7 @@ class GrowingPipe(Growing):
         return self._peeked
 
     def whole(self) -> IO[bytes]:
-        """For what cannot be read in parts."""
+        """The whole stream as a file, for input that cannot be read in parts."""
         self.ended = True
         rest = iter(partial(os.read, self.file.fileno(), CHUNK_BYTES), b"")
         return as_file(chain([self._peeked], rest))
@@ -114,13 +114,13 @@ class GrowingPipe(Growing):
 
 
 class GrowingFile(Growing):
-    """It goes on in whatever file takes its name. It is opened only while it is read."""
+    """A file followed by name, so across rotations. It is open only while it is being read."""
 
     def __init__(self, name: str, encoding: str) -> None:
         super().__init__(name, encoding)
         self.changed_at = 0.0
         self._offset, self._head = 0, b""
-        self._ending = b""  # of what was read; a file that was emptied and refilled has another
+        self._ending = b""  # the last bytes read, to notice a file that was truncated and refilled
 
     @property
     def on_disk(self) -> bool:

@@ -33,7 +33,7 @@ class NewFiles:
         self._first = False
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        with suppress(OSError):  # it may be yet to come
+        with suppress(OSError):  # the folder may not exist yet
             status = os.stat(folder)
             was, self._folders[folder] = self._folders.get(folder), status.st_mtime
             is_own = self._folders_seen.setdefault(identity_of(status), folder) == folder

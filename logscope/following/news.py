@@ -11,7 +11,7 @@ from logscope.render.prose import scoped_title
 
 _IN_FULL = 3
 _MOST_REMEMBERED, _LONGEST_KEY = 20_000, 1000
-_TOLD_AGAIN = 10  # times as many as when a kind was last spoken of
+_TOLD_AGAIN = 10  # a finding is mentioned again when its count has grown this many times
 # Any word with a digit, but for a name such as Conv2D.
 _ID = r"(?<![\w-])(?![A-Z][a-z]+\d[A-Za-z]*\b)[\w-]*\d[\w-]*|\b[a-f]{8,}\b|[^\w]+"
 
@@ -19,8 +19,8 @@ Key = tuple[str, ...]
 
 
 def _key(finding: Finding) -> Key:
-    """Its kind. Rotation changes a line's place, and a retry or a new request its ids."""
-    if "times" in finding.facts or not finding.evidence:  # a stall's line and title move on
+    """What identifies a finding across reports, leaving out its place and its ids, which change."""
+    if "times" in finding.facts or not finding.evidence:  # a stall's line and title keep changing
         return (finding.id,)
     line = finding.evidence[0]
     message = line.text[slice(*line.focus)][:_LONGEST_KEY]

@@ -63,7 +63,7 @@ def _explains(check: dict[str, Any], finding: Finding) -> bool:
 
 
 def _passed(examined: "HostReport", language: Language) -> Iterator[tuple[str, str]]:
-    """The checks that the facts were enough for, and that found nothing."""
+    """The id and note of each check that had the facts it needs, and passed."""
     from logscope.host.chips import package_for
     from logscope.host.software import needed_operators
 

@@ -12,7 +12,7 @@ _OCCUPIED, _NO_BOARD_TYPE = "-8020", "-9005"
 
 
 def device_faults(host: Host) -> Iterator[Fault]:
-    """A cause before what follows from it."""
+    """The faults, with each cause before its effects."""
     yield from (access := list(_access(host)))
     said = host.npu_smi or "ok"
     if said == "hung":

@@ -46,7 +46,7 @@ def examine_this_machine(language: Language, python: str | None = None) -> HostR
 
 
 def examine_files(targets: Sequence[Target], language: Language, encoding: str) -> HostReport:
-    """They all describe one machine."""
+    """Read the facts of one machine from files of pasted output or of saved facts."""
     opener, host = Opener(language, encoding, None), Host()
     listings = Listings(host)
     for source in opener.sources(targets):

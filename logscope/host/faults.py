@@ -7,7 +7,7 @@ class Fault(NamedTuple):
     id: str  # in messages/host.toml, without `host-`
     about: str  # the key in `Host.lines` of the fact that shows it
     facts: dict[str, object]
-    is_warning: bool = False  # here, though it is an error elsewhere
+    is_warning: bool = False  # a warning in this case, though the check is usually an error
 
 
 def fault(id: str, about: str, is_warning: bool = False, /, **facts: object) -> Fault:

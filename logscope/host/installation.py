@@ -103,7 +103,8 @@ def _read_devices(host: Host, root: Path) -> None:
         _bytes(device / "vendor").startswith(b"0x19e5")
         and _bytes(device / "device").startswith(_NPU_IDS)
         and not (device / "physfn").exists()  # a virtual function has no node
-        and not os.path.realpath(device / "driver").endswith("vfio-pci")  # nor has a guest's
+        # Nor has one given to a VM.
+        and not os.path.realpath(device / "driver").endswith("vfio-pci")
         for device in root.glob("sys/bus/pci/devices/*")
     )
 

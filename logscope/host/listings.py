@@ -17,14 +17,14 @@ class Listings:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._npu: int | None = None  # whom the lines being read are about
+        self._npu: int | None = None  # the card that the current lines are about
         self._chip_id: int | None = None
         self._npu_name: str | None = None
         self._device = ""
         self._package = ""  # of an install info file
         self._latest: Chip | None = None  # whose health was just given
         self._known = False  # the text has a line of a known kind
-        self._row: tuple[Chip, Evidence] | None = None  # the first of a chip's two in the table
+        self._row: tuple[Chip, Evidence] | None = None  # the first of a chip's two table rows
         self._health: tuple[str, Evidence] | None = None  # a card's, until its chip is named
         self._line = Evidence("", 0, "", (0, 0))
         forms: dict[str, Callable[..., None]] = {
@@ -78,7 +78,10 @@ class Listings:
         self._host.lines[key], self._known = self._line, True
 
     def _chip(self) -> Chip:
-        """The one being spoken of. With no number given, the only one whose health fits."""
+        """The chip that the current line is about.
+
+        With no number given, the only one whose health fits.
+        """
         chips = self._host.chips
         if self._npu is not None:
             same = [c for c in chips if c.npu == self._npu and c.chip in (self._chip_id or 0, None)]
@@ -97,7 +100,7 @@ class Listings:
         self._host.counted_devices = 0
 
     def _table_row(self, npu: str, name: str, health: str) -> None:
-        self._second_row("0")  # the last row's own was cut off, or has no number
+        self._second_row("0")  # the previous chip's second row was cut off, or has no number
         self._row = Chip(name, health, int(npu)), self._line
         if self._host.counted_devices is not None:
             self._host.counted_devices += 1
@@ -170,7 +173,7 @@ class Listings:
             self._npu, self._chip_id = number, self._chip_id if number == self._npu else None
         elif name == "Chip ID":
             self._chip_id = number
-            self._take_health()  # which it follows
+            self._take_health()  # the chip's id comes after its health
         elif name == "Chip Name" and first.upper() == "MCU":
             self._health = None
         elif name == "Chip Name":

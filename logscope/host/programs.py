@@ -37,7 +37,10 @@ class Started:
         )
 
     def output(self) -> str | None:
-        """None if it hung. One that is stuck in the driver cannot die, so it is not waited for."""
+        """The output, or None if it hung.
+
+        A process stuck in the driver cannot die, so it is not awaited.
+        """
         try:
             left = max(self._deadline - time.monotonic(), 0.1)
             return self._process.communicate(timeout=left)[0].decode(errors="replace")
@@ -66,7 +69,7 @@ def ask_npu_smi(host: Host, root: Path) -> None:
     started = [(place, Started(program, *words.split())) for words, place in _questions(host)]
     for (name, npu, chip), one in started:
         listings.read(name, one.output() or "", npu, chip)
-    if host.chips:  # whatever became of the further questions
+    if host.chips:  # even if the follow-up commands failed
         host.npu_smi = "ok"
 
 
@@ -84,7 +87,10 @@ def start_python(program: str) -> Started:
 
 
 def read_python(host: Host, started: Started) -> bool:
-    """Its packages are known by their metadata alone. False if it gave no answer."""
+    """Read that Python's packages from their metadata, importing none.
+
+    False if it did not answer.
+    """
     try:
         host.python, path = json.loads((started.output() or "").strip().rpartition("\n")[2])
     except (ValueError, TypeError):

@@ -14,14 +14,17 @@ def shape_of(text: str) -> str:
 
 
 class Baseline:
-    """It learns while the good run is read, and answers after that."""
+    """Records the good run's messages while `learning`, and recognises them afterwards."""
 
     def __init__(self) -> None:
         self.learning = True
         self._known: set[Hashable] = set()
 
     def sets_aside(self, match: Match) -> bool:
-        """Never a verdict, or a line that ended its process."""
+        """Whether the good run printed this too.
+
+        Never for a verdict, or a line that ended its process.
+        """
         # An error code, and the values in a rule's title, are numbers that make it another error.
         named = [match.facts.get(name, "") for name in match.rule.key] if match.rule else []
         key = match.code, shape_of(match.event.message), *(n for n in named if not n[:1].isdigit())

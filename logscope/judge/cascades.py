@@ -26,21 +26,21 @@ class Cascade:
         self.scope = scope
         self.stream, self.pid = first.stream, first.pid
         self.first_line, self.last = first.line, first
-        self.after_finish = after_finish  # its process had done its work
-        self.in_shutdown = False  # and had said so itself
+        self.after_finish = after_finish  # the process had finished its work before these errors
+        self.in_shutdown = False  # and the process itself had said so
         self.lines: dict[Hashable, Match] = {}
         self.fatal = self.concluded = self.closed = self.is_grave = self.moved_on = False
         self.handled = False  # its process said that it would try again, or another way
         self.excuse = ""  # the phrase that says why it is only a warning
         self.work_after = 0
-        self.finishes = 0  # how many things had run to their end by its last line
+        self.finishes = 0  # the value of `Cascades._finishes` at its last line
 
     @property
     def followed(self) -> bool:
         return bool(self.work_after or self.moved_on)
 
     def belongs_to(self, program: str) -> bool:
-        """By the name in its records, or the label before its lines."""
+        """Whether the program wrote it, going by the name in its records or its stream's label."""
         return program.lower() in (self.last.program.partition(".")[0].lower(), self.stream.lower())
 
     def admits(self, event: Event) -> bool:
@@ -51,7 +51,10 @@ class Cascade:
         return event.line - self.last.line <= _LONGEST_GAP_LINES
 
     def add(self, match: Match) -> bool:
-        """False if there is no room. Causes have their own, so that no flood crowds one out."""
+        """Add a line; False if there is no room.
+
+        Causes have a higher limit, so no flood crowds one out.
+        """
         self.last = event = match.event
         self.pid = self.pid or event.pid
         self.concluded |= event.kind == "exception" or bool(event.verdict)
@@ -149,7 +152,7 @@ class Cascades:
     def cover(self, scope: Scope, line: Event, program: str) -> None:
         assert scope.parent
         below = line.line
-        of_many = scope.type and scope.type.any_process  # the others run on for a while
+        of_many = scope.type and scope.type.any_process  # the other processes run on for a while
         failed_command = (scope.kind, scope.outcome) == ("command", "failed")
         for cascade in reversed(self._unsettled):
             inner = [one for one in cascade.scope.chain() if one.parent is scope.parent]
@@ -194,14 +197,17 @@ class Cascades:
             latest.closed = latest.moved_on = True
 
     def recover(self, scope: Scope, line: Event) -> None:
-        """It is still an error, until work or a verdict shows that the recovery worked."""
+        """Mark the last error as handled.
+
+        It stays an error until later work or a verdict clears it.
+        """
         cascade = self._find(line, scope)
         if cascade and line.line - cascade.last.line <= _LONGEST_SKIPPED:
             cascade.closed = cascade.moved_on = cascade.handled = True
             cascade.fatal = cascade.is_grave = False
 
     def exit(self, stream: str) -> None:
-        """What it prints now is noise, unless there is nothing else to tell of the run."""
+        """Treat the process's later errors as teardown, if any error or work came before."""
         if latest := self._latest():
             latest.closed = True
         if self._unsettled or self._progress.has_advanced:
@@ -255,7 +261,11 @@ def _keys(cascade: Cascade) -> set[tuple[Scope, str, int | None]]:
 
 
 def _may_skip(recovery: Rule, cascade: Cascade) -> bool:
-    """A rule may name the errors that it speaks for. Otherwise it takes a few, none fatal."""
+    """Whether the recovery line excuses the cascade.
+
+    A rule with `clears` excuses the errors that it names. Any other excuses only a short cascade,
+    and a fatal one only if it is a user's rule.
+    """
     if recovery.clears:
         rules = (match.rule for match in cascade.lines.values() if match.rule)
         return any(rule.is_among(recovery.clears) for rule in rules)

@@ -32,7 +32,7 @@ _REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
 
 def line_features(lines: list[Match]) -> list[Features]:
-    """For each line of one cascade."""
+    """The features of each line of one cascade."""
     causes: defaultdict[Rule, list[Match]] = defaultdict(list)
     for match in lines:
         if match.rule and match.has_text:
@@ -55,7 +55,7 @@ def line_features(lines: list[Match]) -> list[Features]:
         is_symptom = match.role == "wrapper" and match.has_text
         telling = match.proves_failure and not match.passes_on
         reason = telling and ((cause and not weak) or match.gives_reason)
-        # Where a rule knows the cause, the index is left unread.
+        # Where a rule knows the cause, the statement index need not be read.
         unknown = not (rule or has_firm_cause) and len(features) < _MOST_LOOKED_UP
         statement = match.statement if unknown and telling else None
         vendor = statement.role if statement else ""
@@ -134,7 +134,7 @@ def _is_own_exception(match: Match) -> bool:
 
 
 def is_explained(match: Match, by_rule: dict[Rule, list[Match]]) -> bool:
-    """Whether one of those lines has a rule that this one's names as a deeper cause."""
+    """Whether `by_rule` holds a match that this match's rule names as a deeper cause."""
     rule = match.rule
     return any(
         other.category != rule.category or agree(match.facts, deeper.facts)
@@ -151,7 +151,7 @@ def _misses_a_file(match: Match) -> bool:
 
 
 def _has_ended(scope: Scope, later: Scope) -> bool:
-    """Whether it lies in a command after which its script ran on, to fail somewhere else."""
+    """Whether `scope` is in a command that the script ran past, to fail in `later`."""
     command = next(
         (one for one in scope.chain() if one.type and "starts" in one.type.actions), None
     )
@@ -170,7 +170,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
     failed = {one for c in candidates for one in c.scope.chain() if one.outcome == "failed"}
     innermost = failed - {outer for one in failed for outer in list(one.chain())[1:]}
     causes: defaultdict[Rule, list[Match]] = defaultdict(list)
-    last_fatal: dict[tuple[str, Scope], int] = {}  # by stream and scope, where one last began
+    last_fatal: dict[tuple[str, Scope], int] = {}  # by stream and scope: the last fatal line
     last_failure: dict[str, Candidate] = {}  # by file
     for candidate in candidates:
         event = candidate.root.event

@@ -9,7 +9,7 @@ from logscope.knowledge import Match
 from logscope.parse.times import moment_in
 from logscope.structure import Scope
 
-_MOST_FAULTS, _MOST_CHANGES = 2000, 64  # of one fault, of which the first and the last are kept
+_MOST_FAULTS, _MOST_CHANGES = 2000, 64  # a fault keeps its earliest and latest changes
 
 
 class Pairs:
@@ -55,7 +55,7 @@ def _raised(match: Match, scope: Scope) -> list[Candidate]:
 
 
 def _clear(fault: Candidate, clearing: Match, seconds: float) -> None:
-    """One that lasted longer than its rule allows stays a fault."""
+    """Demote a cleared fault, unless it lasted longer than its rule tolerates."""
     assert fault.rule
     fault.support.append(clearing)
     if fault.rule.tolerated_seconds and seconds > fault.rule.tolerated_seconds:

@@ -11,7 +11,7 @@ _MOST_RIVALS = 50
 
 
 def apply_verdicts(candidates: list[Candidate]) -> list[Candidate]:
-    """An error in a scope that passed becomes a warning. What was only quoted is no event."""
+    """Demote errors in scopes that passed to warnings, and drop errors that were only quoted."""
     kept: list[Candidate] = []
     for candidate in candidates:
         scope = candidate.scope.cleared_by(candidate.fatal)
@@ -84,7 +84,7 @@ def fold(ranked: list[Candidate]) -> tuple[list[Candidate], int]:
 
 
 def _place_in_tests(candidates: list[Candidate]) -> None:
-    """Where a runner prints exceptions with no test's name, its summary repeats how each begins."""
+    """Give an exception with no test's name to the test whose summary line repeats its start."""
     loose = [one for one in candidates if not one.test and one.scope.outcome == "failed"]
     for summary in (one for one in candidates if one.test and one.root.event.verdict == "reason"):
         start = summary.root.event.message.removesuffix("...")

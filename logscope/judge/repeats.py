@@ -24,7 +24,8 @@ class Repeats:
 
     def add(self, candidates: Iterable[Candidate]) -> None:
         for one in candidates:
-            # A scope's verdict may be yet to come, so only those that are excused already mix.
+            # A scope's verdict may be yet to come, so repeats merge across scopes only once those
+            # scopes are cleared.
             excused = self._by_writer and one.scope.cleared_by(one.fatal)
             signature = one.signature, excused and (excused.outcome == "quoted", True)
             apart = (one.writer, not excused and one.scope) if self._by_writer else None

@@ -56,7 +56,7 @@ def _stands_alone(match: Match, best: Match, features: tuple[str, ...]) -> bool:
 def _without_restatements(
     kept: list[Candidate], roots: list[Match], matches: list[Match]
 ) -> list[Candidate]:
-    """Each layer of CANN words the same fault in its own way."""
+    """Add the roots that restate no kept one: each layer of CANN words a fault in its own way."""
     # One report can list thousands of causes, but under only a few rules.
     by_rule: defaultdict[Rule | None, list[Match]] = defaultdict(list)
     by_rule[kept[0].root.rule].append(kept[0].root)
@@ -97,7 +97,7 @@ def _vagueness(match: Match) -> tuple[bool, bool]:
 
 
 def _with_borrowed_facts(root: Match, matches: list[Match], scope: Scope) -> Candidate:
-    """A cascade spreads its facts over lines; the nearest later line lends, else an earlier one."""
+    """A candidate whose missing facts come from the nearest later line, or else an earlier one."""
     candidate = Candidate(root, scope)
     if root.rule and root.rule.borrows:
         at = matches.index(root)

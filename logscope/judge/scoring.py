@@ -9,7 +9,7 @@ from logscope.candidates import Candidate, Features
 from logscope.judge.features import add_run_features
 from logscope.places import MODEL
 
-_TEMPERATURE = 2  # weights that pick the line well are too sure of it
+_TEMPERATURE = 2  # above 1, since the fitted weights are overconfident
 WEIGHTS = MODEL / "weights.json"
 
 
@@ -29,7 +29,7 @@ def score(features: Features) -> float:
 
 
 def in_order(candidates: list[Candidate]) -> list[Candidate]:
-    """As they happened. Times compare only when each has one; a console has just its order."""
+    """Sort by time if there are several files and every error has one; else by file and line."""
     files = {file: n for n, file in enumerate(dict.fromkeys(c.root.event.file for c in candidates))}
     timed = len(files) > 1 and all(c.root.event.time for c in candidates if c.severity == "error")
     return sorted(

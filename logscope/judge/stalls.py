@@ -12,7 +12,7 @@ _MOST_OPEN = 1024
 
 class Stalls:
     def __init__(self) -> None:
-        self.triggers: tuple[str, ...] = ()  # of the lines that would end one
+        self.triggers: tuple[str, ...] = ()  # of the lines that would end an open stall
         self._open: dict[Rule, dict[str, Candidate]] = {}  # by stream
 
     def add(self, match: Match, scope: Scope) -> None:
@@ -28,7 +28,7 @@ class Stalls:
             streams[match.event.stream] = Candidate(match, scope)
 
     def see(self, text: str) -> bool:
-        """Whether the line ends one."""
+        """End the stalls that the line shows to be over, and say whether there were any."""
         text = text.rstrip().rpartition("\r")[2]  # of a progress bar, only its latest state
         ended = [rule for rule in self._open if rule.ends_at(text) and not rule.search(text)]
         for rule in ended:
@@ -39,7 +39,7 @@ class Stalls:
         return bool(ended)
 
     def see_bar(self, line: int, text: str) -> None:
-        """After a line of many writes was read: only those since the last sound one count."""
+        """Recount the stalls in a progress bar's line, from its last healthy update on."""
         writes = text.rstrip().split("\r")[::-1]
         for rule, streams in self._open.items():
             ends = (n for n, one in enumerate(writes) if rule.ends_at(one) and not rule.search(one))

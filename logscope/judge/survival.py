@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MOST_SHAPES, _MOST_WAITING = 1000, 256
 _OUTLIVED_SECONDS = 3600
-_DOUBT = 2  # more lines of work that it takes, for each reason to doubt them
+_DOUBT = 2  # extra lines of work needed for each reason to doubt that an error was outlived
 _NOT_WORDS = re.compile(r"[\W\d_]+")
 _OUT_OF = re.compile(r"(?<![\w/])\d+/\d+(?![\w/])")
 _CLEANING_UP = (
@@ -62,7 +62,7 @@ class Progress:
         return advanced, bool(waiting)
 
     def finish(self) -> None:
-        """An orderly end, after some work, settles the doubt."""
+        """Excuse the non-fatal errors that some work and then an orderly end have followed."""
         for cascade in self._waiting:
             if cascade.work_after and not cascade.fatal:
                 cascade.excuse = "outlived"
@@ -76,7 +76,7 @@ class Counting:
         self._streak = 0
 
     def see(self, text: str) -> bool:
-        """Whether it is the third such line in a row."""
+        """Whether this is the third line in a row that differs only in its numbers."""
         prefix = read_prefix(text)
         message = text[prefix.length :]
         numbered = prefix.level == "info" or (prefix.level == "none" and _OUT_OF.search(message))
@@ -92,7 +92,7 @@ def _is_undecided(cascade: "Cascade") -> bool:
 
 
 def excuse_device_noise(candidates: list[Candidate], log_ends: str) -> None:
-    """A device's own log runs for weeks. An unknown error that it long outlived stopped nothing."""
+    """Demote unknown errors that a device's log, which runs for weeks, long outlived."""
     for one in candidates:
         unknown = one.severity == "error" and one.from_device and not (one.rule or one.entry)
         if unknown and seconds(log_ends) - seconds(one.last_time) > _OUTLIVED_SECONDS:

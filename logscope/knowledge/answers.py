@@ -110,7 +110,7 @@ def _without_entry(number: Number, language: Language) -> Answer:
 
 @cache
 def _inner_spellings() -> dict[tuple[str, str], list[str]]:
-    """By the family and value of the number that each becomes."""
+    """The spellings of internal codes, by the family and value of the code that each maps to."""
     found: dict[tuple[str, str], list[str]] = {}
     for number in numbers():
         if number.family != "driver":

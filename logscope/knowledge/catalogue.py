@@ -16,7 +16,7 @@ TRIGGERS_FILE = CODES / "triggers.txt"
 
 class Meaning(NamedTuple):
     meaning: str
-    look_for: str = ""  # what a wrapper hides
+    look_for: str = ""  # for a wrapper code: where to find the real cause
     causes: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
 

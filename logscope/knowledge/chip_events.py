@@ -10,7 +10,7 @@ ACTIONS = ("ignore", "unknown", "restart", "reset", "drain")  # mildest first
 
 @cache
 def actions() -> dict[str, str]:
-    """By code, which is eight hex digits in upper case."""
+    """The action for each code. A code is eight hex digits in upper case."""
     listed = table("chip-events")["actions"].items()
     return {code: action for action, codes in listed for code in codes.split()}
 
@@ -24,7 +24,7 @@ def category_of(code: str) -> str:
 
 
 def part_of(code: str) -> list[str]:
-    """Its symbol, and its name in English and Chinese; none for a black-box code."""
+    """The faulty part's symbol, English name and Chinese name; empty for a black-box code."""
     value = int(code, 16)
     key = f"{value >> 17 & 0x7FF:02X}"
     parts = table("chip-events")["parts"]

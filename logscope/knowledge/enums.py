@@ -13,7 +13,7 @@ _VALUE = (
     r"((?:(?<![A-Za-z])[dD]|D)(?i:(?:ata)?[ _]?type)|(?i:format|kind))"
     r"(?: is| of \w+)?[ =:(\[]{1,3}(\d{1,2})\b(?![.x])"
 )
-# These number their dtypes and formats in ways of their own.
+# These components number dtypes and formats differently from ACL.
 _OTHER_NUMBERING = (
     r"(?i)onnx|tensorflow|\btf|caffe|hccl|hcom|dvpp|vdec|venc|vpc|jpeg|png|pixel|pic|image|aipp"
     r"|yuv|reduce|dump|prof|mindspore|mxbase|lite"

@@ -1,4 +1,4 @@
-"""FormatMatch a message against the format that printed it, like `Op [{node}] has no kernel.`."""
+"""Match a message against the format that printed it, like `Op [{node}] has no kernel.`."""
 
 import re
 from functools import lru_cache

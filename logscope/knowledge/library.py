@@ -46,7 +46,7 @@ class Library:
         return list(filter(None, map(self.by_id, sorted(names))))
 
     def loosely_triggered_by(self, message: str) -> list[Rule]:
-        """Only our own causes: a user's rule means just what it says."""
+        """Only built-in cause rules match loosely. A user's rule must match as written."""
         rules = map(self.by_id, sorted(self._loose_triggers.rules_in(message)))
         return [rule for rule in rules if rule and rule.role == "cause" and not rule.own]
 

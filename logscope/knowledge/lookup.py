@@ -73,7 +73,7 @@ class Lookup:
         return self._numbers(found)
 
     def _numbers(self, found: list[Number]) -> list[Answer]:
-        """A value that was renamed is one answer."""
+        """Answers for the numbers. One value with several symbols gets one answer."""
         merged: dict[tuple[str, str], Answer] = {}
         for number in found:
             answer = answers.for_number(number, self._language)
@@ -133,7 +133,7 @@ class Lookup:
         return [answer for _, answer in sorted(ranked, key=lambda found: found[0])]
 
     def about_unknown(self, typed: str) -> list[str]:
-        """Whatever its form says, and what is spelt nearly like it."""
+        """Notes on an unknown code: what its format reveals, and known codes spelt like it."""
         token = (_tokens(typed) or [typed])[-1]
         name, value = token.upper(), to_value(token)
         component = answers.component_of(name) if _MESSAGE_CODE.fullmatch(name) else ""

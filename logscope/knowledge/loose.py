@@ -17,7 +17,7 @@ _PART = (
 
 
 def loosened(pattern: str) -> str:
-    """Any few marks may stand where some did. At the pattern's ends, they may be missing."""
+    """The pattern with case ignored, and any 1-4 marks for each run of marks (0-4 at its end)."""
 
     def part(found: re.Match[str]) -> str:
         at_end = found.end() == len(pattern) or pattern[found.end()] == "$"

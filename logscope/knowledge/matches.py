@@ -51,8 +51,8 @@ class Match:
         self.spans: dict[str, Span] = {}  # each captured fact's place in the message
         self.code = ""  # the most telling code on the line
         self.entry: Code | None = None  # that code's entry
-        self.sure = True  # of the entry, which a format shared by several codes leaves open
-        self.loose = False  # its rule fits only but for case and punctuation
+        self.sure = True  # False if `entry` is a guess, as when codes share a format
+        self.loose = False  # the rule matched only with case and punctuation ignored
         self.details: list[Event] = []  # the lines that go on with its message
         self._reason: bool | None = None
 
@@ -65,7 +65,7 @@ class Match:
 
     @property
     def chip_event(self) -> str:
-        """The code of the one that it reports, if any."""
+        """The code of the chip event that the line reports; empty if there is none."""
         derived = self.rule and self.rule.derive == "chip_event" and "action" in self.facts
         return self.facts["event"][2:] if derived else ""
 
@@ -76,7 +76,7 @@ class Match:
 
     @property
     def statement(self) -> Statement | None:
-        """The one in the vendor's source that printed it."""
+        """The statement in the vendor's source that printed this line."""
         event = self.event
         if event.kind in ("diagnostic", "heading") or event.verdict == "bare":
             return None
@@ -209,7 +209,7 @@ def _from_return_code(event: Event) -> Match | None:
 
 
 def _from_format(event: Event) -> Match | None:
-    """With no level to vouch for it, the line must be a known cause from its first word."""
+    """Match a line with no level only if it starts with the format of a code that names a cause."""
     found = catalogue().for_message(event.message)
     if not found or found[0].role != "cause" or found[1].start or found[1].fixed < _SHORTEST_ALONE:
         return None

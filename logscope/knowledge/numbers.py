@@ -13,7 +13,8 @@ _GE_MODULES = (
 _GE_SYSTEM = 8
 _HCCL_SYSTEM = 5
 _MOST_BITS = 8
-CORE_UNITS = {"bus": 1, "scalar": 8, "cube": 19, "fetch": 20, "mte": 48, "vector": 63}  # last bits
+# Unit: last bit.
+CORE_UNITS = {"bus": 1, "scalar": 8, "cube": 19, "fetch": 20, "mte": 48, "vector": 63}
 
 
 class Number(NamedTuple):
@@ -46,7 +47,7 @@ def to_value(text: str) -> int | None:
 
 def with_value(value: int) -> list[Number]:
     found = [number for number in numbers() if number.value == str(value)]
-    if not found and value >> 24 == _HCCL_SYSTEM:  # a submodule sits between that and the value
+    if not found and value >> 24 == _HCCL_SYSTEM:  # the middle byte is a submodule
         return [number for number in with_value(value & 0xFFFF) if number.family == "hccl"]
     return found
 

@@ -38,5 +38,5 @@ def advice_in(message: str) -> str:
 
 
 def is_statement(message: str) -> bool:
-    """Whether it is a sentence that does not speak of failing, as every wrapper does."""
+    """Whether the message is a sentence with no word such as "failed", which every wrapper has."""
     return message.count(" ") >= 3 and not re.search(_FAILING, message.lower())

@@ -43,7 +43,7 @@ class Text(NamedTuple):
 class Rule:
     def __init__(self, entry: dict[str, Any], own: bool = False) -> None:
         self.entry = entry
-        self.own = own  # a user's, which wins over ours
+        self.own = own  # a user's rule, which wins over a built-in one
         self.too_slow = False
         self._yields: dict[Rule, bool] = {}
         self.id: str = entry["id"]

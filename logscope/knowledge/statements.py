@@ -27,18 +27,18 @@ GAP = b"\0"  # between two runs of hashes, where a value is filled in
 _WORD = r"[a-z]{2,}|[\u4e00-\u9fff]"
 _LONGEST_TEXT = 600
 _LEAST_SHARE = 0.5  # of a message's words, that a short statement must account for
-ENOUGH_WORDS = 7  # so many are no chance, whatever else the line holds
+ENOUGH_WORDS = 7  # this many matching words are no coincidence
 
 
 class Statement(NamedTuple):
     role: str
     category: str
-    words: int  # how many of the line's it accounts for
+    words: int  # how many of the line's words it accounts for
     places: int  # how many statements have these words
     place: int
 
     def where(self) -> list[str]:
-        """The component, repository, file and function of the first of them."""
+        """The component, repository, file and function of the first statement with these words."""
         return _index().place(self.place)
 
 

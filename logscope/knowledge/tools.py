@@ -44,7 +44,7 @@ def raised_category(event: Event) -> str:
 
 
 def compiled_category(texts: Iterable[str]) -> str:
-    """What a compiler's error is, by the files and tools that its build names."""
+    """The category of a compiler's error, going by the files and tools that its build names."""
     return next((tool["compiles"] for tool in _shown_in(texts) if "compiles" in tool), "")
 
 
@@ -64,7 +64,7 @@ class Setting:
         self._done = [tool["done"] for tool in _tools() if tool["id"] in done]
 
     def fitting(self, fixes: Iterable[str]) -> list[str]:
-        """Without the sentences that are for another tool, or that have been followed."""
+        """The fixes, without advice that is for another tool or was already followed."""
         unwanted = [*self._done, *(tool["advice"] for tool in self._absent if "advice" in tool)]
         return list(filter(None, (self._fitted(fix, unwanted) for fix in fixes)))
 
@@ -77,6 +77,6 @@ class Setting:
             fix = re.sub(tool["aside"], "", fix) if "aside" in tool else fix
         if not (unwanted and (found := re.search("|".join(unwanted), fix))):
             return fix
-        # What follows a sentence builds on it.
+        # Later sentences build on the unwanted one, so they are dropped too.
         sentences = re.finditer(_SENTENCE, fix)
         return "".join(one[0] for one in sentences if one.end() <= found.start()).strip()

@@ -97,7 +97,10 @@ def faults_in(entry: dict[str, Any]) -> Iterator[Fault]:
 
 
 def scope_faults(entry: dict[str, Any]) -> Iterator[Fault]:
-    """Take only the first. Each pattern must fit a line of the sample that has a trigger."""
+    """Callers take only the first fault.
+
+    Each pattern must match a sample line that has a trigger.
+    """
     yield from _shape_faults(entry, _SCOPE_TYPES, ("id", "kind", "sample"))
     yield from _choice_faults(
         entry, kind=KINDS, category=CATEGORIES, reopened=REOPENINGS, outcome=(*CLEARING, "failed")

@@ -31,7 +31,7 @@ def substitute(template: str, values: Mapping[str, object]) -> str:
 
 
 def fill(template: str, facts: Mapping[str, str]) -> str:
-    """The same for values from a log, which may be of any length."""
+    """Like `substitute`, but shortens the values, since those from a log may be of any length."""
     return substitute(template, {name: shorten(fact) for name, fact in facts.items()}).strip()
 
 

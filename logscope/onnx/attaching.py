@@ -31,7 +31,7 @@ def attach(report: Report, path: str, language: Language, input_shape: str | Non
     findings = [*map(guide.locate, report.findings[:_MOST_DRAWN]), *report.findings[_MOST_DRAWN:]]
     idle = report.errors and findings == report.findings
     notices = [say("model.no-node-named", language, path=path)] if idle else []
-    # Listed, though never read, so that no report is saved over them.
+    # The weight files are listed as inputs, though never read, so that no report overwrites them.
     inputs = [*report.inputs, *map(Input, files_of(path, externals)[1:])]
     return replace(report, findings=findings, inputs=inputs, notices=[*report.notices, *notices])
 

@@ -46,7 +46,7 @@ def check(path: str, language: Language, options: ModelOptions) -> ModelReport:
 
 
 def load(faults: Faults) -> tuple[ModelProto | None, Input]:
-    """Without a model, a finding or the input says why."""
+    """Read the model. If there is none, a finding or the returned input says why."""
     try:
         proto, size = read_model(faults.path, faults.language)
     except WrongSize as error:

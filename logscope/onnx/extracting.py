@@ -37,7 +37,7 @@ def extract(node: Node, model: Model, whole: Model, faults: Faults) -> ModelProt
             graph.initializer.append(weight)
         else:
             external.append(name)
-        if not is_inline or model.proto.ir_version < 4:  # those list every weight as an input
+        if not is_inline or model.proto.ir_version < 4:  # before IR 4, weights are inputs too
             graph.input.append(_typed(scope, name))
     for each in kept:
         graph.node.append(whole.twin_of(each, model).proto)

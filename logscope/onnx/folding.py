@@ -7,7 +7,7 @@ _RANDOM = ("Random", "Bernoulli", "Multinomial")
 
 
 def folded_nodes(model: Model, any_shape: bool = False) -> set[Node]:
-    """Those fed only by constants and fixed shapes, or with `any_shape` by open ones too."""
+    """The nodes fed only by constants and fixed shapes, or with `any_shape` by open shapes too."""
     folded: set[Node] = set()
 
     def is_constant(scope: Scope, name: str) -> bool:

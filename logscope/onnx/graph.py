@@ -40,7 +40,7 @@ class Node(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As ATC names it, so that a node in a subgraph or without a name can be told apart."""
+        """ATC's name for the node, which tells apart unnamed nodes and those in subgraphs."""
         return self.scope.prefix + self.scope.names[self.at]
 
     @property

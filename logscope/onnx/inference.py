@@ -117,7 +117,7 @@ def _blamed(model: Model, complaint: str) -> Iterator[tuple[Node, str]]:
 
 
 def _real(blamed: Iterator[tuple[Node, str]]) -> Iterator[tuple[Node, str]]:
-    """Without the failures that only follow from a type or a value that is not known."""
+    """Drop the failures that only follow from a type or a value that is not known."""
     for node, reason in blamed:
         if _IN_DEFINITION in reason and not node.kind.domain:
             continue

@@ -1,4 +1,4 @@
-"""Hold `--input_shape` against the model's inputs."""
+"""Check `--input_shape` against the model's inputs."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -12,7 +12,7 @@ from logscope.tensors.shapes import OPEN, Shape, show_shape
 
 
 class InputShapes(NamedTuple):
-    given: Entries  # those that ATC would take
+    given: Entries  # the entries that ATC would accept
     resized: bool  # whether one contradicts what the model declares
     refused: bool
     declared: dict[str, Shape | None]  # in the file
@@ -29,7 +29,7 @@ class InputShapes(NamedTuple):
         return self._replace(given={n: d for n, d in self.given.items() if n not in left_out})
 
     def trial(self) -> str | None:
-        """An option with another size for each fixed one that is opened, if any is."""
+        """An `--input_shape` with a new size for each fixed dim that was opened, or None."""
         entries, opened = [], False
         for name, dims in self.given.items():
             old = self.declared[name] or (OPEN,) * len(dims)
@@ -47,7 +47,7 @@ def _other_size(was: int | str, now: str) -> str:
 
 
 def declared_shapes(model: Model) -> dict[str, Shape | None]:
-    """Of the inputs that are tensors."""
+    """The declared shape of each input that is a tensor."""
     inputs = model.root.inputs.items()
     return {n: tensor_of_type(i.type).shape for n, i in inputs if i.type.HasField("tensor_type")}
 
@@ -84,7 +84,7 @@ def apply_input_shapes(model: Model, option: str | None, faults: Faults) -> Inpu
 
 
 def _meant(name: str, entries: Entries, declared: dict[str, Shape | None]) -> str | None:
-    """Among the inputs that no entry names: the only one, or one with a like name."""
+    """The input that a wrong name may mean: the only one with no entry, or one spelt like it."""
     free = [str(each) for each in declared if each not in entries]
     if len(free) == 1 == len(entries.keys() - declared.keys()):
         return free[0]

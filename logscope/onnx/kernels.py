@@ -73,7 +73,7 @@ def check_kernels(model: Model, toolkit: Toolkit, soc: str, family: str, faults:
 def _refusal(op: str, kernel: Kernel, dtypes: Dtypes, direct: bool) -> _Refusal | None:
     signature = signature_of(op)
     names = [slot.name for slot in signature.inputs] if signature else []
-    # Of an expansion, only the place of the node's first input can be told.
+    # If the node expands to several ops, only its first input can be mapped to theirs.
     pairs = [
         (at, at if direct else 0) for at, name in enumerate(names) if direct or name in _DATA_INPUTS
     ]

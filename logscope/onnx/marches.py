@@ -18,7 +18,7 @@ def march_limits(march: str, language: Language) -> Limits:
 
 
 def reported_opsets(march: str) -> list[int] | None:
-    """The first and the last, by the unconfirmed list."""
+    """The lowest and highest opset for the march, from the unconfirmed third-party list."""
     nash = table("horizon-nash")
     return list(nash["opsets"]) if march in nash["marches"] else None
 

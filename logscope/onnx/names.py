@@ -12,7 +12,7 @@ from logscope.messages import Language, say
 from logscope.onnx.faults import Faults, listed
 from logscope.onnx.graph import Model, Node, Scope
 
-# Each leaves the name that ATC started from. They are undone in this order.
+# Each captures the name from before one of ATC's renamings. They are undone in this order.
 _RENAMINGS = (
     re.compile(r"(.+?):\d+:.+"),  # an output
     re.compile(r"(.+)_ascend_mbatch_batch_\d+"),  # a copy for one dynamic profile
@@ -29,7 +29,7 @@ def clashes(scope: Scope) -> list[Node]:
     if len(taken.union(scope.names)) == len(taken) + len(scope.names):
         return []
     found = []
-    # A name that was written has more right than one that ATC would make up.
+    # A name in the model takes priority over one that ATC would generate.
     for node in sorted(scope.nodes, key=lambda node: not node.proto.name):
         if scope.names[node.at] in taken:
             found.append(node)
@@ -61,7 +61,7 @@ class FreshNames:
 
     @classmethod
     def of(cls, model: Model) -> "FreshNames":
-        """For new nodes and tensors alike."""
+        """Names that clash with no node or tensor of the model."""
         return cls({name for s in model.scopes for name in (*s.names, *s.given, *s.producers)})
 
     def like(self, stem: str) -> str:

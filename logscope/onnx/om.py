@@ -72,7 +72,7 @@ def read_om(file: IO[bytes]) -> Om:
 
 
 def _model_def(file: IO[bytes], wide: bool, size: int) -> bytes:
-    """The first model's. The partitions follow their table, in its order."""
+    """The first model's definition. The partitions follow their table, in its order."""
     count_format, entry = (
         ("<I4x", struct.Struct("<I4xQQ")) if wide else ("<I", struct.Struct("<III"))
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from onnx import checker, shape_inference
 
-# Besides its own two, it lets the standard library's through on malformed models.
+# Besides its own two exceptions, onnx raises built-in ones on malformed models.
 _REFUSALS = (checker.ValidationError, shape_inference.InferenceError)
 _SLIPS = (ValueError, RuntimeError, IndexError, OverflowError)
 

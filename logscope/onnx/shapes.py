@@ -63,7 +63,7 @@ def _outermost(node: Node) -> Node:
 
 
 def _in_chosen_branches(model: Model, nodes: list[Node]) -> dict[Node, None]:
-    """Those under an If that shapes decide. Its other branch is written for other shapes."""
+    """The nodes under an If that shapes decide, whose other branch is written for other shapes."""
     inner = [node for node in nodes if node.scope.parent]
     folded = folded_nodes(model, any_shape=True) if inner else set()
 

@@ -25,7 +25,7 @@ from logscope.saving import refuse_overwrite, saving
 class Written(NamedTuple):
     proto: ModelProto
     size: int
-    options: ModelOptions  # those that hold for the new file
+    options: ModelOptions  # the options that apply to the new file
 
 
 def check_request(path: str, options: ModelOptions, language: Language) -> None:
@@ -51,7 +51,7 @@ def write(path: str, output: str, options: ModelOptions, faults: Faults) -> Writ
     if options.extract:
         node = finder.one(options.extract, language)
         proto = extract(node, analysis.model, whole, faults)
-        options = options._replace(input_shape=None)  # it is part of the new file
+        options = options._replace(input_shape=None)  # the new file has the shapes built in
         changes = []
     else:
         _keep_beside_weights(path, output, analysis.externals, language)

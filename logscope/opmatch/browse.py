@@ -85,7 +85,7 @@ class Browser:
         return pairs or [Pair(caller, None)]
 
     def calls_for(self, model: Model, any_type: bool) -> list[Pair]:
-        """Those of its op type come first, the closest of them leading."""
+        """Pair the model with calls: those of its op type come first, closest first."""
         op_type = model.passage.op_type
         same = (one for one in self.calls if one.op_type == op_type)
         pairs = [Pair(caller, model, caller.lookup.compare(model)) for caller in same]

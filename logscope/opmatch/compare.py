@@ -65,14 +65,14 @@ def mismatches(
 
 
 def weight_of(found: list[Mismatch]) -> float:
-    """How many are certain. A count stands for the tensors that could not be paired."""
+    """How many mismatches are certain. A differing tensor count weighs its `size`."""
     return sum(m.size if m.field.endswith("Count") else 1 for m in found if m.certain)
 
 
 def _alignments(
     loaded: tuple[TensorDesc, ...], called: tuple[TensorDesc, ...]
 ) -> Iterator[list[tuple[TensorDesc, TensorDesc]]]:
-    """Each way to pair them if the longer list has its extra tensors together, last ones first."""
+    """Each way to pair the tensors if the longer list's extra ones are adjacent, last first."""
     shared = min(len(loaded), len(called))
     for gap in range(shared, -1, -1)[:_GAPS_TRIED]:
         yield [(loaded[n], called[n]) for n in (*range(gap), *range(gap - shared, 0))]

@@ -86,7 +86,7 @@ def read_entry(place: Place) -> Entry:
 
 
 def own_lines_before(place: Place, entry: Entry) -> Iterator[tuple[Place, Entry]]:
-    """What the same thread logged earlier, nearest first, and what nobody is known to have."""
+    """Earlier lines of the same thread, or of an unknown writer, nearest first."""
     folder = entry.file.rpartition("/")[0]
     for earlier in islice(place.before(), _MOST_LINES_BACK):
         found = read_entry(earlier)

@@ -70,7 +70,7 @@ class Lookup:
         return sum(len(self._numbers(maps.models.get(op_type, []))) for maps in self._maps)
 
     def _numbers(self, models: list[Model]) -> Sequence[int]:
-        """The places of those that the process had loaded. Many are no paste, so are in order."""
+        """Indexes of the models that were loaded by then. A long list is no paste, so is sorted."""
         if len(models) <= _MANY_MODELS:
             return [n for n, model in enumerate(models) if self._in_this_life(model.first)]
         if None in (self._entry.pid, models[0].first.pid):
@@ -109,7 +109,7 @@ class Lookup:
 
     @cached_property
     def models_are_missing(self) -> bool:
-        """The log's start is gone; or ACL counted more than were logged, or matched another."""
+        """Whether the log lacks its start, or ACL counted or matched an unlogged model."""
         if self.refusal.in_whole_log and not self._has_start:
             return True
         if self.refusal.past_limit or any(maps.counts_more for maps in self._maps):
@@ -196,13 +196,16 @@ class Lookup:
             len({mismatch.field for mismatch in certain}),
             sum(mismatch.size for mismatch in certain),
             len(found),
-            # One that fits and is gone explains more than one that fits and is there.
+            # An evicted model that fits explains the refusal better than a loaded one that fits.
             self.is_evicted(model) == bool(certain),
             catch_all,
         )
 
     def _in_this_life(self, entry: Entry) -> bool:
-        """A container gives each run the same pid, and a paste keeps no order."""
+        """Whether the line is from this run, before the call.
+
+        A container gives each run one pid.
+        """
         if entry.pid is None or self._entry.pid is None:
             return True
         return entry.precedes(self._entry) and (not self._start or self._start.precedes(entry))

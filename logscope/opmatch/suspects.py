@@ -23,7 +23,7 @@ class Suspicion(NamedTuple):
 
 
 def suspicions(model: Model, call: Op, hints: list[Entry]) -> Iterator[Suspicion]:
-    """Where a lookup's own line points at a field, only that. Otherwise all, likeliest first."""
+    """The fields that may differ unseen: the one that a hint names, else all, likeliest first."""
     hinted = "\n".join(hint.text for hint in hints)
     attrs = {name: value for name, value in call.attrs.items() if name in model.op.attrs}
     if model.dynamic and (checked := _VALUE_RANGE.findall(hinted)):

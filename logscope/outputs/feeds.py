@@ -38,7 +38,7 @@ def with_shapes(inputs: dict[str, Tensor], option: str | None, record: Record) -
 
 
 def sample_files(given: Sequence[str], inputs: dict[str, Tensor], record: Record) -> list[Files]:
-    """Each is FILE, FOLDER or NAME=either; or several with commas, as msame takes them."""
+    """Each `--input` is FILE, FOLDER or NAME=either; or several with commas, as in msame."""
     parts = [part for one in given for part in ([one] if os.path.exists(one) else one.split(","))]
     named, unnamed = {}, []
     for part in parts:

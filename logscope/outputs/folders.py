@@ -7,7 +7,7 @@ from typing import NamedTuple
 from logscope.outputs.files import SUFFIXES, opening, suffix_of
 from logscope.outputs.record import Record, Unreadable, listed
 
-# ais_bench's and the dump's names sort by time. msame does not pad its numbers, so its do not.
+# ais_bench's and dumps' folder names sort by time. msame's do not, as their numbers are unpadded.
 _SORTABLE_TIME = re.compile(r"\d{4}_\d\d_\d\d-\d\d_\d\d_\d\d|\d{14}|\d{8}_\d{6}")
 _MSAME_TIME = re.compile(r"\d{6,8}(_\d+){3,4}")
 _OUTPUT = re.compile(r"(.*?)(?:_output)?_(\d{1,4})")

@@ -59,7 +59,7 @@ def judge(expected: Expected, actual: Saved) -> Outcome:
 
 
 def closest_agreement(expected: Expected, actual: Saved, limit: float) -> Measures | None:
-    """Of the readings that use the whole file."""
+    """The measures of the first reading that uses the whole file and agrees within `limit`."""
     whole = (one for one in readings(expected, actual) if one.whole.size == expected.values.size)
     return next(
         filter(None, (agreement(expected.values, one.values, limit) for one in whole)), None
@@ -107,7 +107,7 @@ def _supports_reading(outcome: Outcome) -> bool:
 
 
 def _misfit(expected: Expected, actual: Saved, outcomes: list[Outcome]) -> Outcome:
-    """No reading is plain, and the values speak for none."""
+    """The outcome when no reading is plain, and the values support no other reading."""
     wanted, plain = expected.values, plain_values(expected, actual)
     facts: dict[str, object] = {"bytes": f"{actual.values.nbytes:,}"}
     if actual.kind == "raw":

@@ -170,7 +170,7 @@ def agreement(
 
 
 def kl_divergence(expected: Values, actual: Values, measures: Measures) -> float | None:
-    """As the vendor has it: of the actual from the expected, each first stretched to 0..1."""
+    """The vendor's KL divergence of actual from expected, each first scaled to 0..1."""
     if measures.finite < measures.size:
         return None
     if not measures.differing:

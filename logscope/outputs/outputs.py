@@ -18,7 +18,7 @@ _RANDOM_INPUT = "pure_infer_data"  # ais_bench's name for a run without --input
 class Sample(NamedTuple):
     """What is expected for one input."""
 
-    names: list[str]  # any that its files may bear
+    names: list[str]  # the names that its files may have
     file: str
     outputs: Callable[[], list[Expected]]
 
@@ -113,7 +113,7 @@ def _compare_sample(
 
 
 def _note_missing(names: list[str], actual: Actual, record: Record) -> None:
-    """Naming one file is a choice. A folder that lacks some gets no verdict."""
+    """Note missing outputs: a warning if the user named one file, else an unread input."""
     if actual.files == [actual.place] and not actual.place.lower().endswith(".npz"):
         record.faults.append((actual.place, Fault("partial", {"names": listed(names)})))
     else:

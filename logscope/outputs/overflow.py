@@ -28,7 +28,7 @@ def overflow_fault(
         "op_type": first.op,
         "tensor": tensor,
         "peak": f"{peaks[tensor]:.4g}",
-        # Those that read such a value are among them: they would cast it to float16 first.
+        # This includes nodes that only read such a value, since they would cast it to float16.
         "keep_dtype": "\n".join(node.name for node in nodes),
     }
     rows = [f"{node.name}  ({node.op})" for node in nodes[:_ROWS_SHOWN]]

@@ -30,7 +30,7 @@ class Expected(NamedTuple):
 class Reading(NamedTuple):
     values: Values  # in the expected shape
     whole: Values  # all of the file, in the same dtype
-    other_dtype: bool  # than the file says it is, or than the reference has
+    other_dtype: bool  # not the dtype that the file or the reference states
 
     @property
     def is_plain(self) -> bool:
@@ -80,7 +80,7 @@ def _without_padding(longer: Values, wanted: Values) -> Values:
 
 
 def faults_of(reading: Reading, expected: Expected, actual: Saved) -> list[Fault]:
-    """What it means that the file had to be read so."""
+    """The faults that this reading implies: another dtype, or extra values."""
     faults, wanted, whole = [], expected.values, reading.whole
     if reading.other_dtype:
         taken_for = plain_values(expected, actual)

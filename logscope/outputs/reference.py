@@ -69,7 +69,7 @@ class Reference:
         return {name: one for name, one in zip(names, results, strict=True) if _is_numbers(one)}
 
     def _find_weights(self) -> None:
-        """List them as inputs, so that no report is written over one."""
+        """List the weight files as inputs, so that no report overwrites one."""
         weights = (weight for scope in self._model.scopes for weight in scope.weights.values())
         places = {ExternalDataInfo(one).location for one in weights if uses_external_data(one)}
         for place in sorted(places):
@@ -80,7 +80,7 @@ class Reference:
 
     @cached_property
     def _floats(self) -> list[str]:
-        """In the order of the graph. ONNX Runtime knows types that onnx's inference does not."""
+        """The float tensors, in graph order. ONNX Runtime knows types that onnx does not infer."""
         names = [*self.graph.inputs, *self.graph.weights, *self.graph.producers]
         types = {one.name: one.type for one in self._session([], names).get_outputs()}
         return [name for name in names if types.get(name) in _WIDE_FLOATS]

@@ -103,7 +103,7 @@ class Comparison(Report):
     def summary(self, language: Language) -> list[str]:
         if not self.tensors:
             return []
-        # The first that are wrong; and of the good, the least good.
+        # Show the first wrong tensors, and then the good ones with the largest error.
         ranked = sorted(enumerate(self.tensors), key=lambda row: _rank(*row))
         shown = [tensor for _, tensor in sorted(ranked[:_ROWS_SHOWN], key=lambda row: row[0])]
         rows = [[say(f"compare.column-{name}", language) for name in _COLUMNS]]

@@ -70,7 +70,7 @@ def _fitted_line(expected: Values, actual: Values, measures: Measures) -> Fault 
     follows = residuals[fit] < 0.1 * abs(scale) * sqrt(spread)
     if not (follows and _explains(residuals[fit], measures)):
         return None
-    # A line passes through any one peak and the plain around it.
+    # A line fits any tensor that is flat but for one peak, so that proves no offset.
     furthest = max(wanted.most - wanted.total / count, wanted.total / count - wanted.least)
     if offset and spread < 2 * furthest**2:
         return None

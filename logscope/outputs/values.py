@@ -103,7 +103,7 @@ def spooled(chunks: Iterable[bytes]) -> Values:
 
 
 def _scratch_file() -> IO[bytes]:
-    """It has no name, and is closed with the last Values that maps it."""
+    """An unnamed temporary file, which is closed with the last Values that maps it."""
     descriptor, path = tempfile.mkstemp()
     os.unlink(path)
     file = open(descriptor, "r+b", closefd=False)  # noqa: SIM115

@@ -1,4 +1,4 @@
-"""ACL's text for an op model or an op call. What a cut took away is None, never absent."""
+"""Parse ACL's text for an op model or an op call. A field lost to truncation is None."""
 
 import re
 from functools import lru_cache
@@ -20,7 +20,7 @@ class TensorDesc(NamedTuple):
     memtype: int | None = None
     is_const: int | None = None
     const_words: int | None = None  # how many 32-bit words the constant has
-    const_data: Dims = ()  # those of them that were printed
+    const_data: Dims = ()  # the words of the constant that were printed
 
     @property
     def has_unknown_dim(self) -> bool:
@@ -37,7 +37,7 @@ class Op(NamedTuple):
     all_outputs: bool
     all_attrs: bool  # if not, the last value in `attrs` is only a beginning
     fuzz: int | None = None
-    pasted: bool = False  # so the spaces in its attrs prove nothing
+    pasted: bool = False  # pasted text gains and loses spaces, so those in its attrs prove nothing
 
     @property
     def tensors(self) -> dict[str, TensorDesc]:
@@ -77,7 +77,7 @@ def op_type_of(text: str) -> str:
 
 
 def parse_op(text: str, cut: bool | None = False) -> Op | None:
-    """`cut` is what the record's length says, or None for a paste that has lost its header."""
+    """`cut` says whether the record was truncated; it is None for a paste with no header."""
     if not (head := _TYPE.search(text)):
         return None
     opening = _ATTRS.search(text, head.end())
@@ -85,7 +85,7 @@ def parse_op(text: str, cut: bool | None = False) -> Op | None:
     attr_text, fuzz = "", None
     if opening:
         attr_text, whole, fuzz = _attr_text(text[opening.end() :], bool(cut))
-    else:  # a call with a null attr pointer ends so, and so does a cut after any tensor
+    else:  # a call with null attrs has no `Attr:`, but neither has a truncated one
         whole = cut is False and "[OpModelDef]" not in text and bool(_LAST_TENSOR.search(text))
     past_tensors = in_order and (whole or bool(opening))
     return Op(

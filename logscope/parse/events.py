@@ -22,11 +22,11 @@ class Event(NamedTuple):
     origin: str = ""  # the function, Python frame or source line that it came from
     time: str = ""  # CANN's own spelling, which sorts
     code: str = ""
-    opens: bool = False  # it starts a failure of its own
+    opens: bool = False  # the line starts a new failure, as a traceback's first line does
     package: str = ""  # the installed Python package that raised it
     uncaught: bool = False  # an exception, or the like, that ended its process
-    detail: bool = False  # it goes on with the message above it
-    verdict: Literal["", "bare", "reason"] = ""  # it says that a scope failed
+    detail: bool = False  # the line continues the message above it
+    verdict: Literal["", "bare", "reason"] = ""  # set if the line says that a scope failed
     framing: tuple[str, ...] = ()  # the job and step that a CI service put before the line
 
     @property

@@ -18,7 +18,7 @@ _NO_HOST = (
 
 
 class LogName(NamedTuple):
-    root: str  # the log root that it lies in, which stands for its host
+    root: str  # the file's log root, which identifies its host
     section: str  # debug, run or security, in the newer layout
     on_host: bool
     pid: int | None  # of the host process; in a device's log, only the name has it

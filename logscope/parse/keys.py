@@ -11,7 +11,7 @@ Readings = list[TensorDesc]
 
 
 def parse_key(key: str) -> list[Readings] | None:
-    """Each tensor's readings: its third number is a storage format, or else its first dim."""
+    """Each tensor's possible readings: its third number is a storage format or its first dim."""
     count, _, rest = key.partition("~")
     tensors = [_readings(*fields) for fields in _TENSOR.findall(rest)]
     return tensors if count == str(len(tensors)) else None
@@ -27,7 +27,10 @@ def _readings(dtype: str, form: str, numbers: str, const: str, memtype: str) -> 
 
 
 def common_reading(readings: Readings) -> TensorDesc:
-    """What holds under every reading. A negative dim was copied from a model, not called with."""
+    """The fields that all readings agree on.
+
+    A negative dim comes from a model, not from the call.
+    """
     first = readings[0]
     if len(readings) > 1:
         return first._replace(storage_format=None, shape=None)

@@ -40,7 +40,8 @@ class _Writer:
         self.details_end = 0  # the last line that may go on with a message
         self.diagnostic_ends = 0
         self.last_warned_line = -1  # a warning that may quote one of torch_npu's exceptions
-        self.last_ignored_line = -NEIGHBOURS  # of an exception that Python went on from
+        # The last line of an exception that was only a warning.
+        self.last_ignored_line = -NEIGHBOURS
         self.pytest_indent = 0
 
 
@@ -64,7 +65,7 @@ class Parser:
         self.only_records = is_cann_log(file)
         self._error_record: Event | None = None
         self._writers: defaultdict[str, _Writer] = defaultdict(_Writer)
-        self._message_line = 0  # below a record that has only its header
+        self._message_line = 0  # the line with the message of a record that has only a header
         self._open_until = 0
         self._last_pytest_line = self._last_logged_line = -1
 
@@ -73,9 +74,9 @@ class Parser:
         return number <= self._open_until or self.only_records
 
     def skim(self, line: Line) -> bool:
-        """Take the middle of a traceback without making an event, which is far quicker.
+        """Consume a traceback's frame or source line without making an event, which is far quicker.
 
-        The last line that is awaited is left to `parse`, whose event shows that it goes on.
+        The last awaited line is left to `parse`, whose event extends the lines that are awaited.
         """
         text = line.text
         if line.number >= self._open_until or not self._writers:
@@ -202,7 +203,7 @@ class Parser:
             elif "Error" in lead:  # the report is an exception's message, which ends its frames
                 event = event._replace(uncaught=writer.traceback.end(line, raised).uncaught)
             writer.report_ends, writer.in_advice = line.line + NEIGHBOURS, False
-            if event.level == "warning":  # has no entries
+            if event.level == "warning":  # a warning's report has no entries
                 writer.report_ends, writer.last_ignored_line = 0, line.line
             yield event
             return

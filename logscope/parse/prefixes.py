@@ -70,7 +70,7 @@ def read_prefix(text: str) -> Prefix:
 
 
 def message_starts(text: str) -> list[int]:
-    """Where the message may begin, last first: a part of it can look like a prefix."""
+    """Offsets where the message may begin, last first, since its start can look like a prefix."""
     end, level, *_ = read_prefix(text)
     if not end:
         return [0]
@@ -80,7 +80,7 @@ def message_starts(text: str) -> list[int]:
 
 
 def labelled_rank(event: Event) -> int | None:
-    """From the launcher's label before the message."""
+    """The rank in the launcher's label before the message."""
     lead = event.text[: max(event.text.rfind(event.message), 0) + 12]
     label = re.search(_RANK_LABEL, lead) or re.search(_LOCAL_LABEL, event.stream)
     return int(next(filter(None, label.groups()))) if label else None

@@ -57,7 +57,7 @@ def message_of(text: str) -> str:
 
 
 def time_span(*texts: str) -> tuple[str, str]:
-    """The earliest and the latest time of the records in them, or else of their lines."""
+    """The earliest and latest record time in the texts; with no records, of any stamped line."""
     times = [
         time for text in texts if HEADER_MARK in text for time in re.findall(rf"\):({TIME})", text)
     ]

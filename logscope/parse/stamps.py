@@ -19,9 +19,9 @@ _LONG_AGO = 1e9
 
 
 def find_stamp(text: str, near: float = 0) -> tuple[float, int, int]:
-    """Its moment in seconds, and where it starts and ends; zeros if the line has none.
+    """The stamp's time in seconds, and its start and end in the text; zeros if there is none.
 
-    One with no year is taken to be closest to `near`, or else within the last year.
+    A stamp with no year gets the year closest to `near`, or else falls within the last year.
     """
     found = 0.0, 0, 0
     time = _TIME.search(text, 0, _FURTHEST)
@@ -39,7 +39,7 @@ def find_stamp(text: str, near: float = 0) -> tuple[float, int, int]:
 
 
 def first_dated(texts: Iterable[str]) -> float:
-    """The first moment in them that states its year; 0 if none does."""
+    """The time of the first stamp that states its year; 0 if none does."""
     lines = (line for text in texts for line in text.splitlines())
     # Only a stamp with a year means the same whatever it is near to.
     pairs = ((find_stamp(line)[0], find_stamp(line, _LONG_AGO)[0]) for line in lines)
@@ -47,15 +47,15 @@ def first_dated(texts: Iterable[str]) -> float:
 
 
 def as_time(moment: float) -> str:
-    """In CANN's spelling."""
-    # So many seconds in a float leave the microseconds unsure.
+    """Format a time in seconds as CANN writes it."""
+    # A float this large has no exact microseconds, so only milliseconds are kept.
     time = datetime.min + timedelta(milliseconds=int(moment * 1000 + 0.02))
     return f"{time.isoformat('-', 'milliseconds')}.000"
 
 
 @lru_cache(maxsize=256)
 def _day_ending(text: str, near: float) -> tuple[float, int]:
-    """The start of the day that the text ends in, and the length of its spelling."""
+    """For a text that ends with a date: that day's start in seconds, and the date's length."""
     date = next(filter(None, (re.search(f"{one}$", text) for one in _DATES)), None)
     if not date:
         return 0, 0

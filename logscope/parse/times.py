@@ -56,7 +56,7 @@ def moment_in(text: str, near: float = 0) -> float:
 
 
 def read_time(typed: str | datetime, end: bool = False) -> str:
-    """A time as typed, or so long ago as `2h`. With `end`, a date means its last second."""
+    """Parse a date and time, or an age such as `2h`. With `end`, a date means its last second."""
     text = typed.strftime("%Y-%m-%d %H:%M:%S") if isinstance(typed, datetime) else typed.strip()
     if ago := re.fullmatch(r"(\d{1,5}) ?([smhdw])", text.lower()):
         moment = datetime.now() - timedelta(seconds=int(ago[1]) * _UNITS[ago[2]])

@@ -23,7 +23,7 @@ _DOUBTFUL = re.compile(
     r"|^(?:[\w/-]+: (?:cannot|unable to) |curl: \(\d+\) |fatal: )"
     r"|: (?:Permission denied|No such file or directory)$|, please check "
 )
-# Fatal whatever level a script gave it in passing it on.
+# These are errors even when a script relays them at a lower level.
 _RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
 # A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
 _QUOTATION = re.compile(
@@ -95,7 +95,7 @@ def level_of(line: Event, indent: int) -> Level:
 
 
 def ends_process(message: str) -> bool:
-    """The loader's last words, and those of a C++ exception that nothing caught."""
+    """Whether the message is a dynamic loader's error, or an uncaught C++ exception."""
     return "error while loading shared" in message or message.startswith("what():")
 
 

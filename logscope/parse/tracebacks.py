@@ -45,7 +45,7 @@ class Traceback:
             opens, self._chained = not self._chained, False
             self._survived = line.level == "warning" or (self._survived and not opens)
             self._in_frames, self._user_frame, self._first_frame = True, "", ""
-            self._logged = below_error  # as `logging.exception` puts it
+            self._logged = below_error  # `logging.exception` prints it below an error line
             self._in_cell = not message.endswith(":") and "  Traceback" in message
             return line._replace(level=self._level(line), opens=opens)
         elif self._read_frame(message):
@@ -80,9 +80,10 @@ class Traceback:
         return bool(frame)
 
     def end(self, line: Event, fatal: bool = False) -> Event:
-        """The line as the exception. A handled one's frames begin where it was caught.
+        """Close the traceback, with this line as its exception.
 
-        With no frames at all, the program printed it, or the log is an excerpt.
+        A handled exception's frames begin where it was caught. With no frames at all, the program
+        printed it, or the log is an excerpt.
         """
         # A notebook shows what a cell did not catch in a layout of its own.
         printed = self._logged or "/ipykernel_" in self._first_frame

@@ -37,7 +37,7 @@ _TEAR = (
 
 
 def unwrap(text: str) -> Iterator[list[str]]:
-    """Each write in it, as its lines; those share the first one's prefix."""
+    """Split the text into writes, and each write into lines that share the first one's prefix."""
     for write in text.replace("^C", "", 1).split("\r"):
         if "%|" in write:
             write = re.sub(_PROGRESS_BAR, _kept_of_bar, write)
@@ -57,7 +57,7 @@ def unwrap(text: str) -> Iterator[list[str]]:
 
 
 def _kept_of_bar(bar: re.Match[str]) -> str:
-    """Nothing, unless one of its values is no number."""
+    """Drop a progress bar, unless it shows a NaN or an infinity."""
     return f"{bar[0]}\r" if re.search(r"(?i)[ =](?:nan|inf)\b", bar[0]) else ""
 
 

@@ -84,7 +84,7 @@ _PUBLIC = frozenset(
     pytorch.org www.mindspore.cn modelscope.cn www.modelscope.cn docs.vllm.ai onnx.ai
     """.split()  # noqa: SIM905
 )
-# A user or a host of such a name is hidden where it is seen to be one, but the word is not.
+# Common words are hidden only where a pattern shows them to be a user or a host.
 _ORDINARY = frozenset(
     """
     admin ai app ascend build cann ci code data default dev device docker host log logs main

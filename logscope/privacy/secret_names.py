@@ -108,7 +108,7 @@ def named_secrets(text: str) -> Iterator[Span]:
 
 
 def secrets_below(text: str, above: str) -> list[Span]:
-    """Those whose name is on the line above, as in YAML, indented JSON or a table."""
+    """The secrets whose name is on the line above, as in YAML, indented JSON or a table."""
     lead = above[-_FURTHEST_BEFORE:]
     if not _may_name_one(lead):
         return []
@@ -195,7 +195,7 @@ def _looks_chosen(value: str, is_password: bool) -> bool:
 
 
 def _is_random(value: str, hex_too: bool) -> bool:
-    """Unlike a kernel's or a class's name, it keeps changing between letters, cases and digits."""
+    """Whether the value keeps switching between cases and digits, unlike a kernel's name."""
     value = value.rstrip(".)]}")
     if len(value) < _SHORTEST_RANDOM or not re.fullmatch(r"[\w+/=%.-]+", value, re.ASCII):
         return False

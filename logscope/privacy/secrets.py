@@ -17,13 +17,13 @@ def mask(text: str) -> str:
 
 
 def mask_part(part: str, line: str) -> str:
-    """A value taken from a line, where the words that gave it away stayed behind."""
+    """Mask a part of a line by the whole line, since the secret's name may be outside the part."""
     hidden, at = mask(line), line.find(part)
     return mask(part if at < 0 or part in hidden else hidden[at : at + len(part)])
 
 
 def mask_continued(lines: list[str]) -> list[str]:
-    """What only a neighbour gives away: a value below its name, and a private key's last row."""
+    """Mask what only a neighbouring line reveals: a value below its name, or a key's last row."""
     return [
         re.sub(r"[\w+/=]+$", lambda row: "*" * len(row[0]), line)
         if "-----END" in following and "PRIVATE KEY" in following

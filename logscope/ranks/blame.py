@@ -17,13 +17,13 @@ _ONE_SIDED = re.compile(r"(?i)send|recv|receive|alltoallv")
 class Blame(NamedTuple):
     rule: str  # in messages/ranks.toml; empty to keep the line's own words
     ranks: list[int]
-    members: list[Member]  # those of the ranks whose logs are here, or else a ring
+    members: list[Member]  # the blamed ranks whose logs were read, or the members of a cycle
     match: Match  # the line to point at
     facts: dict[str, str]
 
 
 def blame(graph: WaitGraph) -> Blame | None:
-    """From the surest sign to the weakest."""
+    """Try each way to find the root rank, from the surest to the weakest."""
     named = (_absent_at_rendezvous, _reported_lost, _unreachable)
     steps = (*named, _end_of_waits, _silent, _odd_one_out, _unseen)
     return next(filter(None, (step(graph) for step in steps)), None)
@@ -60,7 +60,7 @@ def _waiting_in(graph: WaitGraph, *kinds: str) -> list[Member]:
 
 
 def _reported_lost(graph: WaitGraph) -> Blame | None:
-    """HCCL's heartbeat names a place."""
+    """Blame the host and device that HCCL's heartbeat reports as lost or stuck."""
     reports = [
         (edge.waiter, edge.peer, edge.match)
         for edge in graph.all_edges()
@@ -92,7 +92,10 @@ def _reported_lost(graph: WaitGraph) -> Blame | None:
 
 
 def _gave_up_before(peer: Member, reporter: Member, report: Match) -> bool:
-    """A rank that timed out and left is reported lost as well."""
+    """Whether the peer timed out before the report.
+
+    A rank that does so is reported lost as well.
+    """
     if not peer.waits:
         return False
     left, reported = peer.clock(peer.waits[0].event.time), reporter.clock(report.event.time)
@@ -100,7 +103,7 @@ def _gave_up_before(peer: Member, reporter: Member, report: Match) -> bool:
 
 
 def _unreachable(graph: WaitGraph) -> Blame | None:
-    """Several unanswered RoCE transfers share one peer."""
+    """Blame the peer that most of the unanswered RoCE transfers were sent to."""
     unanswered = [edge for edge in graph.all_edges() if kind(edge.match) == "roce"]
     pairs = {(edge.waiter, edge.peer) for edge in unanswered}
     for peer, n in Counter(peer for _, peer in pairs).most_common(1):
@@ -111,7 +114,7 @@ def _unreachable(graph: WaitGraph) -> Blame | None:
 
 
 def _leads(graph: WaitGraph) -> list[Edge]:
-    """One unanswered transfer says as much about the network as about its peer."""
+    """The edges without RoCE ones: an unanswered transfer may be the network's fault."""
     return [edge for edge in graph.all_edges() if kind(edge.match) != "roce"]
 
 
@@ -122,7 +125,7 @@ def _end_of_waits(graph: WaitGraph) -> Blame | None:
         return _on("rank-silent", silent, awaited[silent[-1]].match)
     if not ends or graph.cycle:
         return None
-    # It may be waiting too, in a way that names no peer; what differs about it then says more.
+    # The last rank may be waiting too without naming a peer, so an odd one out is better evidence.
     odd = _silent(graph) or _odd_one_out(graph)
     reach = {end: sum(map(len, graph.upstream([end]))) for end in ends}
     most = max(reach.values())
@@ -145,7 +148,7 @@ def _odd_one_out(graph: WaitGraph) -> Blame | None:
 
 
 def _minority(members: list[Member], value: Callable[[Member], str]) -> list[Member] | None:
-    """None if they agree, and nobody if no value has a majority."""
+    """The members that differ from the majority; None if all agree, and empty for a tie."""
     values = {member: value(member) for member in members if value(member)}
     counts = Counter(values.values()).most_common(2)
     if len(counts) < 2:
@@ -157,7 +160,7 @@ def _diverged(ring: list[Member], peers: list[Member]) -> Blame | None:
     operations = {member: operation_of(member) for member in (*ring, *peers)}
     if any(_ONE_SIDED.search(operation.get("collective", "")) for operation in operations.values()):
         return None  # there, the two sides differ by design
-    # One that waits on the ring from a later collective has only run ahead.
+    # A rank that waits on the ring from a later collective has only run ahead.
     furthest = max((int(operations[m].get("index", -1)) for m in ring), default=-1)
     level = [m for m in peers if int(operations[m].get("index", furthest + 1)) <= furthest]
     for feature in ("collective", "index", "count"):
@@ -184,7 +187,7 @@ def _describe(operation: dict[str, str]) -> str:
 
 
 def _late(members: list[Member]) -> Blame | None:
-    """One that began to wait only after the others had given up."""
+    """Blame a rank that began to wait only after the others had given up."""
     expired = {m: at for m in members if (at := m.clock(m.waits[0].event.time)) is not None}
     setting = TIMED_WAITS.get(kind(members[0].waits[0])) if members else None
     if not (expired and setting):
@@ -213,7 +216,7 @@ def _tls_in_row(member: Member) -> str:
 
 
 def _silent(graph: WaitGraph) -> Blame | None:
-    """The waits end at ranks that timed out and name no peer, while a few logged no error."""
+    """Blame the few ranks that logged no error, when the others only timed out."""
     silent = [member for member in graph.by_rank.values() if not member.first_error]
     inside = all(edge.peer and kind(edge.match) in TIMED_WAITS for edge in graph.all_edges())
     if silent and len(silent) <= len(graph.edges) and inside and not graph.cycle:
@@ -222,7 +225,10 @@ def _silent(graph: WaitGraph) -> Blame | None:
 
 
 def _unseen(graph: WaitGraph) -> Blame | None:
-    """The waits lead out of the logs. That rank may be waiting too, unless no other is missing."""
+    """Handle waits for a rank whose logs are missing.
+
+    That rank may be waiting too, so it is blamed only if no other rank is missing.
+    """
     leaving = [edge for edge in _leads(graph) if not edge.peer]
     ranks = {edge.peer_rank for edge in leaving}
     if (len(graph.by_rank) < 2 and graph.size != 2) or not leaving or None in ranks:
@@ -240,7 +246,7 @@ def _unseen(graph: WaitGraph) -> Blame | None:
 
 
 def as_ranges(ranks: list[int] | list[int | None], most: int = 8) -> str:
-    """`0-3, 5`."""
+    """Format ranks as `0-3, 5`."""
     spans: list[list[int]] = []
     for rank in sorted({rank for rank in ranks if rank is not None}):
         if spans and spans[-1][1] == rank - 1:

@@ -10,7 +10,7 @@ _SMALLEST_SKEW_SECONDS = 2
 
 
 def estimate_skews(members: list[Member]) -> None:
-    """A communicator's set-up ends at one moment for all its ranks, whatever their clocks say."""
+    """Set each member's skew, given that a communicator's set-up ends at once for all its ranks."""
     joined: defaultdict[str, dict[Member, float]] = defaultdict(dict)
     for member in members:
         for name, time in member.identity.joined.items():

@@ -19,7 +19,7 @@ _LAUNCHER_NAMES = re.compile(r"local_rank: (\d{1,9})")
 
 
 def is_own_failure(candidate: Candidate) -> bool:
-    """As opposed to waiting for another rank, or being stopped because of one."""
+    """Whether the rank itself failed, and did not just wait for another or get stopped."""
     rule, event = candidate.rule, candidate.root.event
     if candidate.waits or candidate.follows_anything or candidate.is_echo:
         return False
@@ -64,7 +64,7 @@ class RankGroup:
         return next(candidate for candidate in self.errors[member] if candidate.root is member.own)
 
     def writers(self) -> Iterator[tuple[str, Member]]:
-        """Each file with each process that wrote to it, whose clock's skew is set."""
+        """Each file, with each member that wrote to it. The members' clock skews are set first."""
         estimate_skews(self.members)
         for key, member in self._members.items():
             for file in key.files if isinstance(key, Process) else [self._files[member]]:
@@ -108,7 +108,8 @@ class RankGroup:
             waited = min((seconds(d.root.event.time) for d in errors if d.waits), default=0)
             ended = ((seconds(d.last_time), d) for d in errors if not _is_known(d))
             noise |= {d.signature for at, d in ended if 0 < at < waited - SAME_BURST_SECONDS}
-            # Nor did one of a rank that was still alive when torchrun saw another fail.
+            # Nor did an unknown error of a rank that was still alive when torchrun saw another
+            # fail.
             for one in (one for one in errors if not (one.fatal or _is_known(one))):
                 ranks = labelled_rank(one.root.event), first_to_fail.get(one.root.event.file)
                 if None not in ranks and ranks[0] != ranks[1]:
@@ -119,7 +120,7 @@ class RankGroup:
                 errors.remove(candidate)
 
     def _count_timeouts_as_waits(self, members: list[Member]) -> None:
-        """One rank's stream or event may hang by itself; those of several wait for something."""
+        """Count timeouts as waits if several ranks have them. A lone rank may hang by itself."""
         timeouts = {
             member: [
                 candidate.root
@@ -133,7 +134,7 @@ class RankGroup:
                 member.waits = member.waits or timeouts[member]
 
     def _read_errors(self, member: Member) -> None:
-        """Its first error counts, since teardown adds more."""
+        """Set a member's own failure and waits. Errors after its first wait are only teardown."""
         errors = self.errors[member]
         timed = all(candidate.root.event.time for candidate in errors)
         one_file = len({candidate.root.event.file for candidate in errors}) == 1
@@ -171,7 +172,7 @@ class RankGroup:
                 member.rank = rank
 
     def _lend_ranks(self) -> None:
-        """One process may write under several labels, and a launcher may speak for it."""
+        """Give a member with no rank that of the same pid, or the one that its launcher names."""
         known = [(m, file) for m, file in self._files.items() if m.rank is not None]
         by_pid: defaultdict[tuple[str, int | None], set[int | None]] = defaultdict(set)
         for member, file in known:

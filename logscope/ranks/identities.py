@@ -27,11 +27,11 @@ class Identity:
         self.joined: dict[str, str] = {}  # when each communicator was set up
         self.host = self.device = self.logical_device = self.device_ip = self.tls = ""
         self.timeouts: dict[str, int] = {}
-        self.latest = "", "", 0  # the time, name and size of the last one that it spoke of
-        self.resumed = ""  # or restarted; what it logged before is over
+        self.latest = "", "", 0  # the time, name and size of the last communicator it named
+        self.resumed = ""  # when it last resumed or restarted; earlier errors are over
         self.heartbeats: list[tuple[Event, str, str]] = []  # host and device
         self.connected: set[int] = set()  # the ranks that reached its rendezvous server
-        self.local_rank: int | None = None  # the highest that it had in a collective
+        self.local_rank: int | None = None  # its highest `localRank` in any collective
         self.announced: tuple[str, int] | None = None  # a communicator whose rank comes next
 
     def take(self, other: "Identity") -> None:
@@ -51,7 +51,7 @@ class Identity:
 
     @property
     def world(self) -> str | None:
-        """A rank number belongs to one communicator, and the largest is the job."""
+        """The largest communicator, which stands for the whole job."""
         return max(self.places, key=lambda name: self.places[name][1], default=None)
 
 
@@ -89,13 +89,13 @@ class RankIdentities:
             text, writer = event.text, (event.file, event.stream, event.pid)
             if "attr init success" in text:
                 if writer in self.identities and self.identities[writer].places:
-                    self.identities[writer] = Identity()  # its pid has come round again
+                    self.identities[writer] = Identity()  # a new process has reused the pid
                     self.identities[writer].resumed = event.time
             elif "closing signal" in text:
                 self.stopped_workers.add(event.file)
             elif summary := re.search(rf"rank +: {_N} \(local_rank: {_N}", text):
                 self.by_local_rank[event.file, int(summary[2])] = int(summary[1])
-                self.first_to_fail[event.file] = int(summary[1])  # it is listed last
+                self.first_to_fail[event.file] = int(summary[1])  # the root cause is listed last
             else:
                 if writer in self.identities and _is_another(event, self.identities[writer]):
                     earlier = event.file, f"{event.stream} line {event.line}", event.pid

@@ -17,7 +17,7 @@ _TOGETHER_SECONDS = 60  # the clocks of one job can differ by that much
 
 
 def _in_time(moment: float | None, members: list[Member]) -> bool:
-    """Whether it came before the waits ran out, as far as the clocks can tell."""
+    """Whether `moment` came before the waits ran out, as far as the clocks can tell."""
     waits = (m.clock(m.waits[0].event.time) for m in members if m.waits and not m.own)
     expired = min(filter(None, waits), default=None)
     return not (moment and expired) or moment <= expired + _TOGETHER_SECONDS
@@ -27,7 +27,7 @@ class Job:
     def __init__(self, group: RankGroup, others_stopped: bool) -> None:
         self._group = group
         self._candidates = list(group.order)
-        self._others_stopped = others_stopped  # by their launcher, so they were still alive
+        self._others_stopped = others_stopped  # the launcher stopped ranks that were still alive
 
     def verdict(self) -> Verdict:
         members = self._group.members
@@ -51,7 +51,7 @@ class Job:
         return Verdict(candidates, roots, ranks)
 
     def _failed_first(self, members: list[Member]) -> list[Member]:
-        """Those with the earliest failure of their own, if it came before the waits ran out."""
+        """The members that failed first by themselves, if that was before the waits ran out."""
         failed = [member for member in members if member.own]
         candidates = {member: self._group.own_candidate(member) for member in failed}
         failed.sort(key=lambda member: self._group.order[candidates[member]])
@@ -103,7 +103,10 @@ class Job:
         return Candidate(match, Scope())
 
     def _earlier_error(self, awaited: list[Member], graph: WaitGraph) -> Candidate | None:
-        """However little it says, a rank that logged one before the waits ran out is not silent."""
+        """An awaited rank's error from before the waits ran out.
+
+        Even a vague one means it is not silent.
+        """
         errors = (
             (member, candidate) for member in awaited for candidate in self._group.errors[member]
         )

@@ -32,7 +32,7 @@ class LastLines:
         self.by_file: dict[str, list[Said]] = {}
 
     def see(self, place: Place) -> None:
-        """Only whole blocks matter."""
+        """Unused: this watcher reads blocks, not single lines."""
 
     def skim(self, page: Page) -> None:
         file, data = page.file, page.data
@@ -68,7 +68,7 @@ class LastLines:
             yield from styles.values()
         ranks = [(rank_in_path(f), f) for f in files & self.by_file.keys() if not is_cann_log(f)]
         by_rank = {rank: self.by_file[file] for rank, file in ranks if rank is not None}
-        if len(by_rank) == len(ranks):  # or they are of several runs
+        if len(by_rank) == len(ranks):  # a repeated rank means that the files are of several runs
             yield by_rank
 
 

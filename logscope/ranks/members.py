@@ -19,7 +19,7 @@ _OWN_RANK = re.compile(
 
 
 class Origin(NamedTuple):
-    """Whose a file is."""
+    """The rank, host and clock of the process that wrote a file."""
 
     rank: int | None = None
     host: str = ""
@@ -70,7 +70,7 @@ def reported_rank(member: Member) -> int | None:
 
 
 def settle_rank(member: Member, file: str) -> None:
-    """The process's own word first; then a label, a failure's lines, and its file's name."""
+    """Set the rank from the process's own lines, a label, its failure's lines or its file name."""
     identity, error = member.identity, member.first_error
     stated = None if identity.world is None else identity.places[identity.world][0]
     labelled = labelled_rank(error) if error else None

@@ -16,7 +16,7 @@ _SNAPSHOT = r"(?i)before(?=[^/]*$)"
 
 
 def node_files(candidates: Iterable[Candidate], processes: list[Process]) -> set[str]:
-    """Those with a node's lines, and no sign of being a program's own output."""
+    """The files that have a node's lines, and no sign of being a program's own output."""
     of_nodes, of_jobs = set(), {file for process in processes for file in process.files}
     for one in candidates:
         event = one.root.event
@@ -87,7 +87,7 @@ class JobPlace:
         return Verdict([lead, *rest], roots, verdict.ranks)
 
     def _misfit(self, one: Candidate) -> str:
-        """What does not fit, or cannot be shown to; empty if it all does."""
+        """What keeps the fault from being this job's, such as "host" or "time"; else empty."""
         facts, files = one.root.facts, self._on_host_of(one)
         if not (one.rule and one.rule.node):
             return "job"
@@ -115,7 +115,7 @@ class JobPlace:
         return "" if same_pid or (timely and self._verdict.failed) else "job"
 
     def _could_cause_failure(self, at: float, hit: list[Rank]) -> bool:
-        """Not if its rank had already given up waiting, nor if the job ran on for long."""
+        """False for a fault after its rank gave up waiting, or long before the job failed."""
         moments = (seconds(one.root.event.time) for one in self._verdict.candidates[:1])
         if not (self._verdict.failed and (failed := next(moments, 0))):
             return True
@@ -138,7 +138,7 @@ class JobPlace:
             folder, below = ("", "") if folder == "/" else posixpath.split(folder)
         branches = {rest.partition("/")[0] for rest in inside.values()}
         if any(_unnumbered(branch) == _unnumbered(below) for branch in branches):
-            return set()  # it is in `worker-2`, and the job's logs are in `worker-1`
+            return set()  # as when the fault is in `worker-2` and the job in `worker-1`
         roots = {process.root for process in self._processes if inside.keys() & process.files}
         return set(inside) if len(roots) < 2 else None
 

@@ -10,7 +10,10 @@ from logscope.ranks.members import Member, Origin
 
 
 def origins_of(runs: list[tuple[RankGroup, set[str]]]) -> dict[str, Origin]:
-    """A file that does not say whose it is has its name's rank, and its folder's host and clock."""
+    """Each file's origin.
+
+    By default, the rank is from its name, the host and clock from its folder.
+    """
     writers: defaultdict[str, list[Member]] = defaultdict(list)
     in_folder: dict[str, list[Member]] = {}  # of the latest run that has ranks there
     found = {}

@@ -14,7 +14,7 @@ _ROTATION_BYTES = 19_000_000
 Seat = tuple[str, int, int]  # communicator, rank and size
 
 
-# Merely importing a framework, or asking a tool for help, logs the first kind and not the second.
+# Importing a framework or asking a tool for help logs _START_UP words, but no _WORK words.
 _START_UP = (
     r"(?i)atrace|profiling|init|regist|struct|version|visible|count|socname"
     r"|level|dlopen|loadso|librar"
@@ -51,7 +51,7 @@ class Process:
         self.files: list[str] = []
         self.first = self.last = ""
         self.seats: tuple[Seat, ...] = ()
-        self.has_start = False  # only a file under run/ shows it
+        self.has_start = False  # its start was logged, which only a file under run/ does
         self.worked = False
         self.waited = 0  # seconds before its first record, if that is a timeout
 
@@ -83,14 +83,17 @@ def find_processes(spans: list[Span]) -> list[Process]:
 
 
 def _lives(files: list[tuple[LogName, Span]]) -> list[Process]:
-    """A process opens a file under run/ as it starts, but one under debug/ only when it must."""
+    """Split one pid's files into the processes that had that pid.
+
+    A process opens a file under run/ as it starts, but one under debug/ only when it must.
+    """
     host = [pair for pair in files if pair[0].on_host] or files[:1]
     opening = [pair for pair in host if pair[0].section == "run"]
     lives = _split(opening or [pair for pair in host if pair[0].section != "security"] or host)
     placed = {file for life in lives for file in life.files}
     orphans = []
     for name, span in (pair for pair in files if pair[1].file not in placed):
-        # It may be opened a moment before the run file of its own process.
+        # A debug file may be opened a moment before the run file of its own process.
         until = seconds(span.last) + SLACK_SECONDS if name.on_host and span.last else 0
         latest = max(seconds(name.created), min(seconds(name.created) + _START_UP_SECONDS, until))
         started = [life for life in lives if seconds(life.created) <= latest]
@@ -115,7 +118,7 @@ def _split(files: list[tuple[LogName, Span]]) -> list[Process]:
 
 
 def as_process(span: Span) -> Process:
-    """A file that CANN did not name."""
+    """Treat a file that CANN did not name as one process."""
     name = LogName(span.file.rpartition("/")[0], "", True, None, span.first)
     process = Process(name)
     process.add(span, name)

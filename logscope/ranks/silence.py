@@ -15,7 +15,7 @@ from logscope.ranks.last_lines import LastLines, Said
 from logscope.ranks.members import Origin
 from logscope.structure import Scope
 
-_BEHIND = 3  # reports
+_BEHIND = 3  # progress lines by which a rank must lag
 _BEHIND_SECONDS, _QUIET_SECONDS = 120, 600  # CANN's own logs have long pauses
 _ENDED = r"(?i)finali[sz]|finish|complet|deinit|exit|destroy|reset ?device|\bdone\b"
 _COUNTER = r"(?i)(?:step|iter(?:ation)?|batch)\W{1,9}(\d{1,9})"
@@ -46,7 +46,7 @@ def stopped_ranks(
 
 
 def _left_behind(lines: Lines) -> list[int]:
-    """Those that printed what the others went on printing. Buffering cannot change a count."""
+    """The ranks whose progress lines stopped while the others' went on."""
     shapes = Counter(_shape(said[0]) for said in lines.values() if said)
     for shape, _ in shapes.most_common(2):
         alike = {r: [one for one in said if _shape(one) == shape] for r, said in lines.items()}
@@ -73,12 +73,15 @@ def _count(said: Said) -> float:
 
 
 def _epoch(said: Said) -> float:
-    """Steps may restart with each epoch, so only those of one can be compared."""
+    """The epoch in the line, or 0.
+
+    Steps may restart with each epoch, so they compare only within one.
+    """
     return float(["0", *re.findall(r"(?i)epoch\W{1,9}(\d{1,9})", said.text)][-1])
 
 
 def _stopped(reached: dict[int, float], lines: Lines, least: float) -> list[int]:
-    """Where most stop early, one rank has only stayed on to save or to evaluate."""
+    """The ranks far behind the median. The furthest rank may just be saving or evaluating."""
     usual = sorted(reached.values())[len(reached) // 2] if reached else 0
     late = (rank for rank, value in reached.items() if usual - value >= least)
     return sorted(rank for rank in late if not re.search(_ENDED, lines[rank][0].text))

@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
 
 
 def with_launchers_root(verdict: Verdict, identities: RankIdentities) -> Verdict:
-    """Where the ranks' own lines name none: the one that torchrun saw fail first."""
+    """If the ranks' own lines name no root rank, take the one that torchrun saw fail first."""
     if verdict.root_ranks or not verdict.failed:
         return verdict
     first = verdict.candidates[0]

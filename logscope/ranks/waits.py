@@ -48,7 +48,10 @@ class WaitGraph:
         return self._by_device.get((host, device))
 
     def in_group(self, name: str, size: int, rank: int) -> Member | None:
-        """A rank of a smaller group says nothing of the job's ranks."""
+        """The member with that rank in the communicator.
+
+        A smaller group's ranks are not the job's.
+        """
         of_the_job = self.by_rank.get(rank) if size >= self.size else None
         return (self._by_place.get((name, rank)) if name else None) or of_the_job
 
@@ -79,7 +82,7 @@ class WaitGraph:
         return self.in_group(name, size, rank), rank if size >= self.size else None
 
     def upstream(self, ends: list[Member]) -> list[list[Member]]:
-        """Those who waited for the ends, then those who waited for them, and so on."""
+        """Layers of members: `ends`, then the members that waited for them, and so on."""
         waiters: dict[Member, list[Member]] = {}
         for member in self.edges:
             for peer in self.peers(member):
@@ -118,7 +121,7 @@ def kind(match: Match) -> str:
 
 
 def communicator_of(member: Member) -> str:
-    """The one that its failure names, or else the largest in which it has the rank it reports."""
+    """The communicator that the member's failure names, or else the largest that fits its rank."""
     places, reported = member.identity.places, reported_rank(member)
     text = "\n".join(match.event.text for match in member.cascade)
     named = max((name for name in places if name in text), key=len, default="")

@@ -25,7 +25,7 @@ class KernelDumps:
         self._nodes: defaultdict[int | None, list[tuple[Match, list[str]]]] = defaultdict(list)
 
     def skim(self, page: Page) -> None:
-        """Only single lines matter."""
+        """Unused: this watcher reads single lines, not blocks."""
 
     def see(self, place: Place) -> None:
         for event in parse_alone(place.file, place.number, place.text):
@@ -71,5 +71,5 @@ class KernelDumps:
 
             if bits := ", ".join(bit.symbol for bit in core_bits(value)):
                 candidate.more_facts["decoded_bits"] = bits
-            if bits and not re.search("errorStr|error string", text):  # which says it in words
+            if bits and not re.search("errorStr|error string", text):  # or the log spells it out
                 candidate.notes["kernel-bits"] = {"mask": mask[1], "bits": bits}

@@ -119,7 +119,7 @@ class Reading:
             self._candidates[name] += candidates
         if self._outlined and walk.outline:
             self.outlines[name] = walk.outline
-        if stored:  # which lacks the quiet lines
+        if stored:  # a digest lacks the quiet lines, so its last lines prove nothing
             self.last_lines.forget(name)
         self.overflow += walk.overflow
         if isinstance(lines, Lines):

@@ -24,7 +24,7 @@ _MARKS = {"start": "opens", "success": "passed", "failure": "failed"}
 
 class Walk:
     def __init__(self, file: str, library: Library, baseline: Baseline | None = None) -> None:
-        self.errors = self.changes = 0  # how many lines proved a failure, and meant anything
+        self.errors = self.changes = 0  # counts of failing lines, and of lines that mattered
         self._baseline = baseline
         self._stalls = Stalls()
         self._library = library
@@ -132,7 +132,7 @@ class Walk:
     def _take(self, event: Event, match: Match | None) -> None:
         tracker, cascades = self._tracker, self._cascades
         scope, role = tracker.scope_of(event), match.role if match else ""
-        if event.stream and tracker.is_label(event.stream):  # or it would pass for a rank
+        if event.stream and tracker.is_label(event.stream):  # mark it, or it would pass for a rank
             event = event._replace(stream=f"#{event.stream}")
         if not match or (role == "detail" and event.continues):
             cascades.extend(event, scope)
@@ -163,7 +163,7 @@ class Walk:
                 tracker.resume()
 
     def _warn_of_missing_verdicts(self) -> None:
-        """In the words of the rule for the opening line, unless an error shows how it ended."""
+        """Warn of each scope with no verdict and no error, using the rule for its opening line."""
         failed = {c.scope for c in self._cascades.repeats.candidates if c.severity == "error"}
         for scope in self._tracker.awaited:
             if scope not in failed and (match := self._opening(scope)):

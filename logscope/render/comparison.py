@@ -15,7 +15,7 @@ from logscope.opmatch.wording import headline, reason
 from logscope.privacy.secrets import mask
 from logscope.render.layout import paragraph, printable
 
-# The mark says what the colour does.
+# Each state has a mark too, so that colour alone carries no meaning.
 LOOKS: dict[FieldState, tuple[str, str]] = {
     "fatal": ("X", "bold red"),
     "suspect": ("?", "bold yellow"),

@@ -25,7 +25,7 @@ def _table(rows: Iterable[Row]) -> Iterator[str]:
 
 
 def merged_table(rows: Iterable[Row]) -> Iterator[str]:
-    """Each with its own place, last, since paths are long."""
+    """Each row ends with its file and line, which go last since paths are long."""
     return (f"{_cells(row)}  ({printable(row.file)}:{row.line})\n" for row in rows)
 
 

@@ -33,7 +33,7 @@ def _as_text(chunks: Chunks) -> Chunks:
 
 
 def last_lines(spool: Spool, encoding: str) -> list[Evidence]:
-    """As they stood on the screen."""
+    """The console's last few lines, as they appeared on the screen."""
     first, lines = spool.last_lines(_LAST_BYTES)
     codec = webencodings.lookup(encoding) or webencodings.UTF8
     texts = (re.sub(COLOUR, "", webencodings.decode(line, codec)[0]).rstrip() for line in lines)

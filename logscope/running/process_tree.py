@@ -11,7 +11,7 @@ import psutil
 
 from logscope.sources import log_roots
 
-# Descendants inherit it, so it still shows whose they are after their parent has ended.
+# Descendants inherit this variable, so it identifies them even after their parent has ended.
 MARKER = "LOGSCOPE_RUN"
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.003, 1.0
@@ -34,9 +34,9 @@ class ProcessTree:
         environment[MARKER] = f"{environment.get(MARKER, '')} {self._token}".lstrip()
         self.started = self._polled = time.time() - _FILE_CLOCK_LAG
         self.log_roots: set[Path] = set(log_roots(environment))
-        self.folders = {os.curdir}  # in which they ran
+        self.folders = {os.curdir}  # the descendants' working directories
         self.programs: set[str] = set()
-        self.cann_environment: dict[str, str] = {}  # of the latest that had CANN set up
+        self.cann_environment: dict[str, str] = {}  # from the latest process with CANN set up
         self._seen = set(psutil.pids())
         self._strangers = set(self._seen)
         self._undecided: set[int] = set()

@@ -63,7 +63,7 @@ class Relay(threading.Thread):
                 return
 
     def _copy_the_rest(self) -> None:
-        """All that the command left in the channel, however slow our reader; not all a daemon's."""
+        """Copy what the command left in the channel, but stop if a daemon keeps writing."""
         waiting = select.poll()
         waiting.register(self._source, select.POLLIN)
         deadline = time.monotonic() + _GRACE_SECONDS

@@ -11,7 +11,7 @@ _MOST_ENTRIES, _MOST_IN_A_FOLDER = 20_000, 1000
 
 
 def search_roots(command: list[str], folders: Collection[str]) -> set[str]:
-    """Near where it ran and the paths that it was given, the latest changed folders first."""
+    """Search near the command's folders and path arguments, most recently changed folders first."""
     named = re.findall(r"""(?:/[^\s"'/:;,=()]+)+""", " ".join(command[1:]))
     starts = {*folders, *(f"{folder}/.." for folder in folders), *named, os.path.expanduser("~")}
     with suppress(OSError):

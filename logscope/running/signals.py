@@ -28,7 +28,10 @@ class Signals:
         return signal.sigtimedwait(self._held, seconds)
 
     def release(self, status: int, ended_by: int | None) -> None:
-        """The command has ended. From here on a signal ends us as it ended; Ctrl-C as Ctrl-C."""
+        """Call once the command has ended.
+
+        From then on a signal makes us exit as the command did, except that Ctrl-C exits as Ctrl-C.
+        """
 
         def end(number: int, _: object) -> None:
             end_like(status, number if number == signal.SIGINT else ended_by)

@@ -13,7 +13,7 @@ import stringzilla
 from logscope.sources.chunks import CHUNK_BYTES, Chunks
 
 HEAD_BYTES, TAIL_BYTES = 32 << 20, 16 << 20
-_PIECES = 256  # of the tail, at most about; smaller writes are joined
+_PIECES = 256  # roughly the most pieces in the tail; smaller writes are joined
 
 
 class Spool:
@@ -21,12 +21,12 @@ class Spool:
 
     def __init__(self, head_bytes: int = HEAD_BYTES, tail_bytes: int = TAIL_BYTES) -> None:
         self.size = 0
-        self.when_long: Callable[[], None] | None = None  # starts someone who will `follow`
+        self.when_long: Callable[[], None] | None = None  # starts a reader that calls `follow`
         self._head_room, self._tail_room = head_bytes, tail_bytes
         self._head: IO[bytes] | None = None
         self._head_size = self._tail_size = self._lines = 0
         self._tail: deque[bytes] = deque()
-        self._followed: int | None = None  # how far
+        self._followed: int | None = None  # the offset that the follower has reached
         self._closed = False
         self._changed = threading.Condition()
         self._adding = threading.Lock()  # held even while waiting for the follower

@@ -30,7 +30,7 @@ class Outcome:
 
     @property
     def lost_its_reader(self) -> bool:
-        """It ended as `yes | head` does, of which a shell says nothing."""
+        """Whether it died of SIGPIPE as in `yes | head`, which a shell does not report."""
         closed = any(outlet.closed for outlet in self.outlets)
         return closed and self.status == _SIGNALLED + signal.SIGPIPE
 
@@ -107,5 +107,5 @@ class Supervisor:
     def _resize(self, pid: int) -> None:
         for channel in self._channels:
             channel.match_window()
-        with suppress(OSError):  # it was told before its own terminal had the new size
+        with suppress(OSError):  # the first SIGWINCH came before its terminal was resized
             os.kill(pid, signal.SIGWINCH)

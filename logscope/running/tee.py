@@ -37,7 +37,7 @@ class _Passage(Iterator[bytes]):
 
 @contextmanager
 def passing_through(other_input: bool) -> Iterator[list[Target]]:
-    """Standard input, all of which has been passed on by the end, whatever happened."""
+    """Yield standard input. On exit, whatever is left of it is passed on, even after an error."""
     language = choose_language()  # --lang may be what is wrong
     if os.isatty(STDIN):
         raise UsageError(say("run.tee-needs-pipe", language))

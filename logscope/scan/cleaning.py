@@ -4,7 +4,7 @@ import re
 
 import stringzilla
 
-# Colour can split a trigger. The second spelling is JSON's.
+# A colour code can split a trigger. JSON spells its escape character as `\u001b`.
 _COLOUR = rb"(?:\x1b|\\u001[bB])\[[0-9;?]*[A-Za-z]"
 _ENTITY = rb"&(?:amp;)*(quot|apos|lt|gt|amp|nbsp|#\d{1,6}|#[xX][0-9a-fA-F]{1,5});"
 _LINE_BREAK = rb"<br ?/?>"
@@ -13,7 +13,7 @@ _NO_BREAK_SPACE = "\xa0".encode()
 
 
 def cleaned(data: bytes, only_records: bool = False) -> bytes:
-    """Each line keeps its number."""
+    """Remove colour codes and HTML. No newline is added or removed, so line numbers hold."""
     may_be_json = not only_records and b"\\" in data
     if b"\x1b" in data or (may_be_json and stringzilla.contains(data, b"\\u001")):
         data = re.sub(_COLOUR, b"", data)

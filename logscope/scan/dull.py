@@ -1,4 +1,4 @@
-"""A console prints the same harmless line over and over, with only the time changed."""
+"""Remember harmless lines, since a console repeats them with only the time changed."""
 
 import re
 
@@ -7,7 +7,7 @@ _MOST_LINES, _LONGEST_LINE = 10_000, 1000
 
 
 class DullLines:
-    """Lines that hold a trigger, but meant nothing."""
+    """Lines that held a trigger but matched nothing, so their repeats need no parsing."""
 
     def __init__(self) -> None:
         self._wordings: set[bytes] = set()

@@ -8,7 +8,7 @@ _LONGEST_JOINED_BYTES = 1 << 22
 
 
 class _Framing(NamedTuple):
-    sign: bytes  # spares other logs the patterns
+    sign: bytes  # a cheap test, so that other logs skip the patterns
     opening: bytes  # how each line begins
     split: bytes  # from within a line's first part to the end of its last
     seam: bytes  # between two parts
@@ -30,7 +30,7 @@ _FRAMINGS = (
 
 
 def join_split_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """The parts go on the first one's line, and empty lines keep the numbers of those below."""
+    """Join each split line on its first part's line, and pad with empty lines to keep numbering."""
     if not (data := next(blocks, b"")):
         return
     if not (

@@ -23,7 +23,7 @@ class Line(NamedTuple):
     number: int  # 1-based, as grep -n counts
     text: str
     repeats: int = 1
-    hit: bool = True  # as opposed to only following one
+    hit: bool = True  # False for a line that holds no constant trigger
 
 
 class Lines:
@@ -36,7 +36,7 @@ class Lines:
         self._scanner, self._watch, self._only_records = scanner, watch, only_records
         self.horizon = 0
         self.more: tuple[str, ...] = ()
-        self.full = ""  # how the records begin, up to their second, for which it has no room
+        self.full = ""  # the header, up to the second, of records that a full cascade only counts
         self.dull = DullLines()
         self.passed_over = 0
         self.count = self.size = 0  # lines and bytes so far
@@ -96,7 +96,7 @@ class Lines:
                 yield line
 
     def _walk_varied(self, block: Block, before: int) -> Iterator[Line]:
-        """Each line, until the reader has no room for more of that process in that minute."""
+        """Yield each line, but skip to the hits once all the rest belong to a full cascade."""
         data, number, end, tried = block.data, 0, 0, ""
         while number < block.lines:
             if self.full and self.full != tried:
@@ -118,7 +118,7 @@ class Lines:
 
 
 def _find(triggers: tuple[str, ...], data: bytes, start: int) -> int:
-    """In growing windows, since what is sought may change long before the block ends."""
+    """Search in growing windows, since the triggers may change long before the block ends."""
     size = _FIRST_WINDOW_BYTES
     while triggers and start < len(data):
         part = data[start : start + size + _LONGEST_TRIGGER]

@@ -39,7 +39,7 @@ def is_flood(data: bytes, lines: int) -> bool:
 
 
 def is_varied(flood: bytes) -> bool:
-    """Whether its errors differ in their words, so that counting them would spare nothing."""
+    """Whether a flood's lines differ in wording, so that counting repeats would save nothing."""
     sample = _wordings(flood[:_SAMPLE_BYTES])
     return len(set(sample)) > 0.9 * len(sample)
 
@@ -58,7 +58,7 @@ def _wordings(flood: bytes) -> list[bytes]:
 
 
 def _is_constant(code: re.Match[bytes], flood: bytes, lines: int) -> bool:
-    """Whether the words before this return code always have this one after them."""
+    """Whether the text before this return code is always followed by the same code."""
     lead = code.string[max(code.start(1) - _LEAD_BYTES, 0) : code.start(1)]
     return bool(stringzilla.count(flood, lead) == stringzilla.count(flood, lead + code[1]) >= lines)
 

@@ -14,7 +14,7 @@ class Streak(NamedTuple):
     unit: str  # a pattern for the whole lines of one test that passed and printed nothing
 
     def emptied(self, data: bytes, lines: int) -> bytes:
-        """Empty lines keep the numbers of those below."""
+        """The block with each streak's middle lines blanked, which keeps the line numbers."""
         count = stringzilla.count(data, self.trigger.encode())
         if count < max(_SHORTEST, lines // _LINES_PER_TRIGGER):
             return data

@@ -9,7 +9,7 @@ import stringzilla
 from logscope.scan.repeats import RETURN_CODE
 
 _START = b"Traceback (most recent call last):"
-_FEWEST = 32  # in a block, for this to be worth it
+_FEWEST = 32  # a block with fewer tracebacks is left as it is
 # The last few of each stay, with the lines that show whether the process outlived them.
 _FIRST_KEPT, _LAST_KEPT = 2, 5
 _LONGEST_REST = 2000
@@ -22,7 +22,10 @@ Counted = list[tuple[int, int, int]]  # a passage's start and end, and how many 
 
 
 def without_repeats(data: bytes) -> tuple[bytes, Counted]:
-    """A passage runs from one traceback to the next. Empty lines keep the lines' numbers."""
+    """Blank the repeated passages, keeping line numbers.
+
+    A passage runs from one traceback to the next.
+    """
     if stringzilla.count(data, _START) < _FEWEST:
         return data, []
     marks = [found.start() for found in re.finditer(re.escape(_START), data)]
@@ -50,7 +53,11 @@ def without_repeats(data: bytes) -> tuple[bytes, Counted]:
 
 
 def _key(data: bytes, start: int, mark: int, end: int) -> Hashable:
-    """Who raised what, whether anything caught it, and what was printed after; but for numbers."""
+    """A key that is equal for repeats, or None for a passage that must be kept.
+
+    It holds the writer, the outermost frame, the text from the exception on without its digits, and
+    any return code.
+    """
     if (last_frame := data.rfind(b'  File "', mark, end)) < 0:
         return None
     first_frame = data.find(b'  File "', mark, end)

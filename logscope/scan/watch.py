@@ -12,12 +12,12 @@ LOOK_BACK_BYTES = 1 << 22
 _LOOK_AHEAD_BYTES = 1 << 16
 
 
-# By line number: the text, and how many lines it stands for; none if only a watcher looked at it.
+# By line number: the text, and how many lines it stands for (0 if only a watcher read it).
 Kept = dict[int, tuple[str, int]]
 
 
 class Page:
-    """A block that knows where it lies."""
+    """A block, with its file, its line numbers and links to its neighbours."""
 
     def __init__(
         self, file: str, lines_before: int, block: Block, kept: Kept | None = None
@@ -69,13 +69,13 @@ class Place:
         return text
 
     def follows(self, words: str) -> bool:
-        """False only if they are surely not shortly above, which spares reading those lines."""
+        """Whether `words` may be shortly above this line. False spares reading those lines."""
         start = self._start - _LOOK_AHEAD_BYTES
         found = stringzilla.contains(self._page.data, words.encode(), max(start, 0), self._start)
         return bool(found or (start < 0 and self._page.previous))
 
     def unfolded(self, lines: list[str], triggers: tuple[str, ...]) -> Iterator["Place"]:
-        """Of the lines that this one holds, those with a trigger."""
+        """Of `lines`, which were escaped into this one line, those that hold a trigger."""
         data = "".join(f"\n{line}" for line in lines).encode(errors="replace")
         page = Page(
             self.file, self.number, Block(data, 0, [], False, Watched(triggers).marks_in(data))
@@ -84,7 +84,7 @@ class Place:
         return page.holding(triggers)
 
     def before(self) -> Iterator["Place"]:
-        """The lines above, nearest first. They go on into the file before, as rotation needs."""
+        """The lines above, nearest first, on into the previous file, since logs are rotated."""
         page, number, end = self._page, self.number - self._page.step, self._start - 1
         while True:
             while end > 0:
@@ -111,10 +111,10 @@ class Watcher(Protocol):
     def triggers(self) -> tuple[str, ...]: ...
 
     def see(self, place: Place) -> None:
-        """A line that holds one of the triggers."""
+        """Called for each line that holds one of the triggers."""
 
     def skim(self, page: Page) -> None:
-        """Every block, after its lines were seen."""
+        """Called for every block, after `see` was called for its lines."""
 
 
 class Watch:

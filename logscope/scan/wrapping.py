@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from logscope.scan.cleaning import cleaned
 
 _NARROWEST, _WIDEST = 50, 320
-_USUAL_WIDTHS = {80: 2, 120: 1, 100: 1, 132: 1, 160: 1, 200: 1}  # how much of a sign each is
+_USUAL_WIDTHS = {80: 2, 120: 1, 100: 1, 132: 1, 160: 1, 200: 1}  # width: the score that it adds
 _SAMPLE_BYTES = 1 << 16
 _ENOUGH_SIGNS, _SURE_SIGNS = 4, 7
 _LONG_WORD, _MOST_TRIED, _MOST_WIDER = 16, 8, 5
@@ -22,7 +22,7 @@ _LINE_START = (
 
 
 def join_wrapped_lines(blocks: Iterator[bytes], known: str) -> Iterator[bytes]:
-    """The rows go on the first one's line, and empty lines keep the numbers of those below.
+    """Join wrapped rows on the first row's line, and pad with empty lines to keep numbering.
 
     `known` is text with the words that logs use.
     """
@@ -38,7 +38,7 @@ def _rows(data: bytes) -> list[str]:
 
 
 def _wrapped_at(sample: bytes, known: str) -> int:
-    """The width that no row exceeds and that unlike rows just fill; 0 if there is none."""
+    """The terminal width at which the rows seem to be wrapped; 0 if there is none."""
     if sum(len(row) > 3 * _WIDEST for row in sample.split(b"\n")) > _MOST_WIDER:
         return 0
     rows = _rows(sample)
@@ -60,7 +60,7 @@ def _signs(rows: list[str], width: int, known: str) -> int:
     shapes = len({re.sub(r"[\W\d]", "", row) for row, _ in breaks})
     cut = any(_is_cut(row, below, known) for row, below in breaks[:_MOST_TRIED])
     in_word = any(re.fullmatch(r"\w[a-z\d_]", row[-1] + below[0]) for row, below in breaks)
-    # Each is a sign that rows fill the width by no accident.
+    # Each term is evidence that the rows do not fill the width by chance.
     signs = shapes + in_word + 3 * cut + _USUAL_WIDTHS.get(width, 0)
     # Text that was wrapped between words fills the width now and then too.
     between_words = sum(

@@ -1,4 +1,4 @@
-"""The error codes that atc would give for a fault. It does not notice the faults not here."""
+"""The error codes that atc would give for a fault. atc does not notice unlisted faults."""
 
 # CANN 8.1 numbers E13014 as E19014.
 _FAULTS = {

@@ -165,7 +165,7 @@ class _Parser:
         return node
 
     def _plain_members(self, node: Object) -> bool:
-        """Reads those that open the object, and says whether they were all of it."""
+        """Read the object's leading plain members, and say whether they were all of it."""
         while member := _PLAIN_MEMBER.match(self._source, self._at):
             key, string, other, closer = member.groups()
             if (key := key[1:-1]) in node:

@@ -19,7 +19,7 @@ class ReadBudget:
         self.total: int | None = None
         self._language: Language = language
         self._progress = progress
-        self._done = self._packed = self._unpacked = 0  # the last two, of the current input
+        self._done = self._packed = self._unpacked = 0  # the last two are per input
 
     def begin(self, size: int) -> None:
         self._packed, self._unpacked = size, 0
@@ -57,7 +57,7 @@ class ReadBudget:
 
     def fail(self, record: Input, error: Exception, phrase: str = "unreadable") -> None:
         phrase = _PLAIN_ERRORS.get(type(error), phrase)
-        if self.expands_too_far(record):  # which is why the layer above seems cut
+        if self.expands_too_far(record):  # the size limit caused this error, and is reported
             return
         record.skipped = None
         self.skip(record, phrase, unread=True, reason=getattr(error, "strerror", None) or error)

@@ -24,7 +24,7 @@ def log_roots(environment: Mapping[str, str] = os.environ) -> list[Path]:
 
 
 def present_log_roots() -> list[Path]:
-    """Those that exist; if none does, the first."""
+    """The log roots that exist; if none does, the first."""
     roots = log_roots()
     return [root for root in roots if os.path.isdir(root)] or roots[:1]
 

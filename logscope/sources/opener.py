@@ -124,7 +124,7 @@ class Opener:
                     self._budget.fail(member, error)
                     continue
                 chunks = self._budget.expand(file, member)
-                if zip_file:  # read by seeking, past the count that is kept of the file itself
+                if zip_file:  # a zip is read by seeking, which bypasses the file's own count
                     self._budget.total, chunks = None, self._budget.counted(chunks)
                 yield from self._unpack(member, chunks, named=False, depth=depth + 1)
         except Exception as error:  # each format has its own errors for damaged data
@@ -189,7 +189,7 @@ class Opener:
 
 
 def is_plain_text(head: bytes, encoding: str) -> bool:
-    """As opposed to an archive, a digest or a binary file."""
+    """Whether the stream is text, and not an archive, a digest or a binary file."""
     if packing.decompressor(head) or packing.is_tar(head) or packing.is_zip(head):
         return False
     text = b"".join(as_utf8(head, iter([head]), encoding))

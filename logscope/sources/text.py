@@ -32,7 +32,7 @@ def as_utf8(head: bytes, chunks: Chunks, fallback: str) -> Chunks:
 
 
 def utf8_decoder(fallback: str) -> Callable[[bytes], bytes]:
-    """The same for a stream that arrives in parts."""
+    """Like `as_utf8`, for a stream that arrives in parts."""
     decoder = webencodings.IncrementalDecoder(fallback)
     passes: bool | None = None
 

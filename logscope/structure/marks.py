@@ -6,14 +6,14 @@ from logscope.structure.types import Found
 
 
 class Marks:
-    """What the types have made of one line so far."""
+    """What the scope types have found in one line so far."""
 
     def __init__(self, line: Event, starts: list[int]) -> None:
         self.line = line
         self.starts = starts
         self.judged = False  # a line is the verdict of one scope at most
         self.consumed = False
-        self.verdict: Event | None = None  # if it says that something failed
+        self.verdict: Event | None = None  # set if the line says that something failed
         self.rest = ""  # what a program printed behind the mark
 
     def note(self, action: str, judged: bool, found: Found) -> None:

@@ -23,15 +23,16 @@ class Scope:
         self.closed = False
         self.opener: Event | None = None
         self.judged_at = 0  # the line of its first verdict
-        self.reported_at = self.closed_at = 0  # where its output goes on, and its closing line
+        # The lines where its report begins and where it closes.
+        self.reported_at = self.closed_at = 0
         self.place = ""  # file:line in the user's source
         self.unanswered = 1  # starts without a verdict, where they may overlap
         self.last: Scope | None = None  # its latest child of a type that runs in sequence
         self.previous: Scope | None = None  # the sibling that ran before it
-        self.followed = False  # by another that ran after it
+        self.followed = False  # a sibling ran after it
         self.has_failed_child = False
         self.failed_tests: list[Scope] = []  # of a run
-        self.covering = False  # a verdict with no opening line made it
+        self.covering = False  # it has no opening line: a verdict made it, around earlier errors
         self.judged_by: set[str] = set()
         self._named: dict[tuple[str, str], list[Scope]] = {}
 
@@ -40,7 +41,7 @@ class Scope:
         return self.type.kind if self.type else ""
 
     def chain(self) -> Iterator["Scope"]:
-        """It, and then those around it."""
+        """This scope, and then each enclosing one."""
         scope: Scope | None = self
         while scope:
             yield scope
@@ -62,7 +63,7 @@ class Scope:
         return min(clearing, key=lambda scope: scope.outcome != "quoted", default=None)
 
     def register(self) -> None:
-        """So that a verdict further on can find it by name."""
+        """Record the scope under its name, so that a later verdict can find it."""
         assert self.parent
         assert self.type
         named = self.parent._owner()._named
@@ -72,7 +73,7 @@ class Scope:
         same[:] = [*(scope for scope in same[-16:] if scope.outcome not in CLEARING), self]
 
     def find_named(self, type: ScopeType, name: str) -> list["Scope"]:
-        """Those of the same run that `name` can mean, and that have not been cleared."""
+        """The uncleared scopes of this run that `name` can mean, failed ones first."""
         named = self._owner()._named.get(_key(type, name), ())
         return [
             scope

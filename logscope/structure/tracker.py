@@ -12,8 +12,8 @@ from logscope.structure.triggers import MOST_FREQUENT_LINES, triggers_for
 from logscope.structure.types import VERDICTS, Found, ScopeType
 from logscope.structure.verdicts import clear, fail, pass_previous
 
-_IDLE_WORK_COST = 64  # with no error to outlive, a few lines show what the work looks like
-_REPEAT_COST, _ENDING = 8, 24  # a line that was seen before is a loop's, and tells less
+_IDLE_WORK_COST = 64  # counts extra while no error is pending, so its type pauses sooner
+_REPEAT_COST, _ENDING = 8, 24  # a line whose last characters were seen before counts extra
 _MOST_AWAITED, _MOST_OUTLINED = 500, 5000
 
 
@@ -25,15 +25,16 @@ class Listener(Protocol):
         """Whether the work has advanced, and whether an error still waits to be outlived."""
 
     def move_on(self) -> None:
-        """Something else has run since the last error, which shows nothing of its process."""
+        """Something else has run since the last error, though maybe not in the same process."""
 
     def recover(self, scope: Scope, line: Event) -> None:
         """The line's process says that it deals with the error just above."""
 
     def finish(self, stream: str, finished: bool, own_word: bool = False) -> None:
-        """The stream's process has done its work, or has taken up more.
+        """The stream's process has finished its work, or has started more.
 
-        Unless that is its `own_word`, a runner has said so of one of the things that it ran.
+        `own_word` means that the process said so itself; otherwise a runner said it of a test or
+        step.
         """
 
     def exit(self, stream: str) -> None:
@@ -42,9 +43,9 @@ class Listener(Protocol):
 
 class Tracker:
     def __init__(self, types: tuple[ScopeType, ...], listener: Listener) -> None:
-        self.marked = 0  # the last line that was a scope's own
-        self.awaited: dict[Scope, None] = {}  # those that must have a verdict, and have none
-        self.outline: list[Scope] = []  # as they began
+        self.marked = 0  # the last line that a scope type matched
+        self.awaited: dict[Scope, None] = {}  # scopes that need a verdict and have none yet
+        self.outline: list[Scope] = []  # scopes, in the order in which they began
         self._types = types
         self._listener = listener
         self._open = OpenScopes()
@@ -54,7 +55,7 @@ class Tracker:
         self._paused: frozenset[str] = frozenset()
         self._repeating: set[str] = set()
         self._restartable: dict[ScopeType, Scope] = {}
-        self._failed: Scope | None = None  # by the verdict on the line being read
+        self._failed: Scope | None = None  # the scope that the current line failed
         self.triggers = triggers_for(types, self._open_ids, self._paused)
 
     def scope_of(self, event: Event) -> Scope:
@@ -64,14 +65,14 @@ class Tracker:
         return stream in self._open.labels
 
     def resume(self) -> None:
-        """Something has happened, so frequent lines matter again."""
+        """Follow the paused types again, since an error or another scope's mark was seen."""
         if self._frequent:
             self._frequent.clear()
             self._endings.clear()
             self._update(frozenset())
 
     def mark(self, action: str, line: Event, program: str) -> Scope:
-        """For a rule with the role start, success or failure. The scope that the line is in."""
+        """Apply a line whose rule has the role start, success or failure, and return its scope."""
         type, self._failed = next(t for t in self._types if not t.actions), None
         if action == "opens":
             self._begin(type, line, line.stream, "", "")
@@ -306,7 +307,7 @@ class Tracker:
             self._restartable.popitem()[1].outcome = "retried"
 
     def _pauses(self, type: ScopeType, line: Event, marked: bool) -> bool:
-        """Count the line, and stop following its type if it is one too many."""
+        """Count a frequent line. Past the limit, pause its type and return True."""
         if marked and not type.frequent:
             self.resume()
         elif type.frequent and type.id not in self._paused:

@@ -38,11 +38,17 @@ class OpenScopes:
         return None
 
     def own(self, type: ScopeType, stream: str) -> Scope | None:
-        """What a test prints cannot end a command or a test outside its run."""
+        """The open scope of this type.
+
+        A test's output cannot end a command or test outside its run.
+        """
         return self.find(type.id, stream, type.kind in ("job", "step", "run"))
 
     def enter(self, scope: Scope, stream: str, label: str = "") -> None:
-        """Make it the innermost. With a label it stays open beside siblings that have others."""
+        """Make the scope the stream's innermost.
+
+        Siblings with different labels stay open side by side.
+        """
         assert scope.type
         parent = self.current(stream)
         replaced = self.own(scope.type, stream) if scope.type.reopened == "replaces" else None

@@ -40,11 +40,11 @@ class Triggers:
             more |= dict.fromkeys(spellings(varying))
             for trigger in spellings([*type.triggers, *varying]):
                 self._by_trigger.setdefault(trigger, set()).add(number)
-        self.more = tuple(more)  # beside the constant ones
+        self.more = tuple(more)  # the triggers to seek in addition to `constant_triggers`
         self._literals = Literals(self._by_trigger)
 
     def numbers_in(self, text: str) -> set[int]:
-        """The places in `types` of those that the line has a trigger of."""
+        """The indexes in `types` of the scope types whose triggers the line holds."""
         found = self._literals.found_in(f"\n{text}")
         return {number for trigger in found for number in self._by_trigger[trigger]}
 

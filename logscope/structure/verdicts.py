@@ -6,7 +6,7 @@ _MOST_FAILED_TESTS = 16
 
 
 def fail(scope: Scope) -> Scope:
-    """Where things run in sequence, the last one to run is what failed. Returns the innermost."""
+    """Mark the scope failed, and its last child if they run in sequence. Returns the innermost."""
     scope.outcome = "failed"
     if scope.parent:
         scope.parent.has_failed_child = True
@@ -29,7 +29,7 @@ def clear(scope: Scope, verdict: str) -> None:
 
 
 def pass_previous(scope: Scope) -> None:
-    """It would not be running if the one before it had failed."""
+    """Clear the previous sibling: a step with a successor passed, and an attempt was retried."""
     previous = scope.previous
     while (
         scope.kind == "attempt"

@@ -20,7 +20,7 @@ class LineClock:
         self._unread.append(text)
 
     def time_of(self, event: Event) -> str:
-        """In CANN's spelling; empty if it has none."""
+        """The event's time as CANN writes it; empty if it has none."""
         if event.time and (not self._skew or not seconds(event.time)):
             return event.time
         if self._unread:

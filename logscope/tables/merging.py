@@ -24,7 +24,10 @@ HEAD_BYTES = 4096  # in which a log's year is sought
 def read_origins(
     targets: Targets, library: Library, language: Language, encoding: str
 ) -> dict[str, Origin]:
-    """From the start of each file, where a process says who it is. A pipe cannot be read twice."""
+    """Read each file's origin from its start.
+
+    Pipes are left out, since they cannot be read twice.
+    """
     paths = [one for one in flatten(targets) if isinstance(one, str | os.PathLike) and one != "-"]
     paths = [path for path in paths if os.path.isdir(path) or os.path.isfile(path)]
     if targets and not paths:
@@ -52,7 +55,7 @@ def moved_clocks(origins: Iterable[Origin], language: Language) -> str:
 
 
 def by_time(rows: Iterable[Row]) -> Iterator[Row]:
-    """Those with no time come last. SQLite sorts on disk, so memory stays flat."""
+    """Sort rows by time, untimed ones last. SQLite sorts on disk, so memory stays flat."""
     import sqlite3
 
     with closing(sqlite3.connect("")) as store:

@@ -34,7 +34,7 @@ def numpy_name(word: str) -> str:
 
 
 _NUMBERS = {canonical(name): number for number, name in ACL_DTYPES.items()}
-# Those that a single-op description may name.
+# The dtypes that a single-op description may name.
 ATC_DTYPES = {name: _NUMBERS.get(name) for name in _ATC_NAMES.split()}
 
 

@@ -1,6 +1,6 @@
 """CANN's tensor formats, by the numbers that logs and om file names give them."""
 
-# Those that a single-op description may name.
+# The formats that a single-op description may name.
 ATC_FORMATS = {
     "NCHW": 0, "NHWC": 1, "ND": 2, "NC1HWC0": 3, "FRACTAL_Z": 4, "NC1C0HWPAD": 5, "NHWC1C0": 6,
     "FSR_NCHW": 7, "FRACTAL_DECONV": 8, "C1HWNC0": 9, "FRACTAL_DECONV_TRANSPOSE": 10,

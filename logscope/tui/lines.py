@@ -11,14 +11,14 @@ from logscope.render.layout import printable
 from logscope.viewing.browser import Frame, Shown
 from logscope.viewing.filters import Filter
 
-# The letter says what the colour does.
+# Each level has a letter too, so that colour alone carries no meaning.
 _LEVELS = {"error": ("E", "red"), "warning": ("W", "yellow"), "info": (" ", "")}
 _LONGEST_HOST, _LONGEST_FILE = 10, 14
 
 
 class Lines(Widget, can_focus=True):
     class Resized(Message):
-        """As the terminal, or a box beside it, has been."""
+        """Posted when the widget's size changes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ class Lines(Widget, can_focus=True):
         )
 
     def _columns(self, line: Shown) -> str:
-        """Only those that some line on the screen has."""
+        """The line's cells, in the columns that some line on the screen uses."""
 
         def cells(one: Shown) -> tuple[str, ...]:
             clock = "" if self.raw else "~" * one.moved + one.clock

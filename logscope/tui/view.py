@@ -79,7 +79,7 @@ class ViewApp(TerminalApp[Exception]):
         # Logs are read by one other thread, so that no search stalls the screen.
         self._reader = ThreadPoolExecutor(1)
         self._asked = self._status = self._moved = ""
-        self._touched = False  # by the user, who has then chosen where to be
+        self._touched = False  # once the user has moved, new input must not move the cursor
         self._findings = Picker[Finding](partial(finding_label, language=language), "findings")
         self._steps = Picker[Step](partial(step_label, language=language), "steps")
         self._lines, self._current = Lines(), Static(id="current")
@@ -152,12 +152,12 @@ class ViewApp(TerminalApp[Exception]):
                 self._tell(self._say("new", title=printable(finding.title)))
 
     def _tell(self, status: str) -> None:
-        """On the lines' border, where it covers none of them, until the next key."""
+        """Show a status until the next key, on the border so that it covers no line."""
         self._status = status
         self._lines.border_subtitle = Text(status or self._moved)
 
     def _do(self, change: Callable[[], object]) -> None:
-        """What the user asked for."""
+        """Apply a change that the user asked for."""
         self._touched = True
         self._tell("")
         self._read(change)

@@ -22,7 +22,7 @@ _NEIGHBOUR_BYTES = 2048
 class Shown(NamedTuple):
     location: Location
     clock: str  # on the job's common clock
-    moved: bool  # to that clock
+    moved: bool  # the time was corrected for its host's skew
     rank: int | None
     host: str
     file: str  # in short; empty if the rank says it
@@ -32,7 +32,7 @@ class Shown(NamedTuple):
     text: str
     brief: str  # without what the other fields hold
     repeats: int
-    quoted: bool  # by a finding
+    quoted: bool  # a finding quotes the line
 
 
 class Frame(NamedTuple):
@@ -101,7 +101,7 @@ class Browser:
         self.window.set_filter(Filter(), self._framed_row)
 
     def step_here(self) -> Step | None:
-        """The innermost that holds the cursor."""
+        """The innermost step that holds the cursor."""
         row = self.window.row
         file = row and self._session.logs[row.log].name
         steps = (one for one in reversed(self._session.steps) if one.file == file)

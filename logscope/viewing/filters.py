@@ -36,7 +36,7 @@ class Filter(NamedTuple):
     rank: int | None = None
     module: str = ""
     step: Step | None = None
-    text: str = ""  # in any case, unless it has a capital
+    text: str = ""  # case is ignored unless it has a capital
 
     def spans(self, log: Log) -> list[tuple[int, int]]:
         """The bytes that may hold such lines."""

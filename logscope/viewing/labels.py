@@ -16,7 +16,7 @@ _LEFTOVERS = r"\[[ |]*\]:?|(?<=\[)[ |]+|(?<!\S)(?:[-|:]|>>)(?!\S)"
 
 
 def file_labels(logs: list[Log]) -> list[str]:
-    """None for a lone log, or for a CANN log that its rank stands for."""
+    """A short label for each log; empty for a lone log, or for a CANN log whose rank is shown."""
     if len(logs) < 2:
         return [""] * len(logs)
     paths = [re.sub(r"\.(?:log|txt|out)$", "", log.name.replace("!", "/")) for log in logs]

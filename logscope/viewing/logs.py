@@ -34,12 +34,15 @@ class Log:
         return self.parts[-1][1] != self.name
 
     def moment_of(self, text: str) -> float:
-        """Of one of its lines, on the job's clock; 0 if that has no time."""
+        """The time of a line of this log, on the job's clock; 0 if the line has none."""
         moment = find_stamp(text, self.origin.near)[0]
         return moment and moment - self.origin.skew
 
     def lies_in(self, parts: list[tuple[int, int, str]]) -> None:
-        """The files of a rotated log, after the bytes and lines before each. Some may be gone."""
+        """Set the files of a rotated log, each as (bytes before, lines before, path).
+
+        Some may be gone.
+        """
         gone = [number for number, part in enumerate(parts[:-1]) if not os.path.exists(part[2])]
         parts = parts[gone[-1] + 1 :] if gone else parts
         self.parts = [(offset, path) for offset, _, path in parts]
@@ -59,7 +62,7 @@ class Log:
         return (b"\n".rjust(gone) if gone else b"") + b"".join(pieces)
 
     def number_at(self, offset: int) -> int:
-        """Of the line that holds it."""
+        """The number of the line that holds the offset."""
         start, before = self.marks[max(bisect_right(self.marks, (offset, self.lines)) - 1, 0)]
         count: int = stringzilla.count(self.read(start, offset), b"\n")
         return before + count + 1

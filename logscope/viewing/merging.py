@@ -43,7 +43,7 @@ class Merger:
         self._empty: set[tuple[int, int]] = set()  # cells that the filter has ruled out
 
     def rows(self, places: list[int], wanted: Filter, backward: bool = False) -> Iterator[Row]:
-        """From a place in each log."""
+        """The merged rows, starting from a byte offset in each log."""
         each = [self._rows_of(number, at, wanted, backward) for number, at in enumerate(places)]
         return heapq.merge(*each, key=lambda row: row[:2], reverse=backward)
 
@@ -118,7 +118,7 @@ class Merger:
                 yield start, (end := line_end(data, at))
 
     def _time_at(self, log: Log, offset: int) -> float:
-        """That of the nearest line with one: above if there is one, or else below."""
+        """The time of the nearest line that has one, looking above first and then below."""
         for size in (1 << 10, _TIME_SOUGHT_BYTES):
             above = log.read(max(offset - size, 0), offset).split(b"\n")[offset > size :]
             if moment := _first_time(log, above[-2::-1]):

@@ -41,7 +41,10 @@ def steps_of(outline: list[Scope], log: Log) -> Iterator[Step]:
 
 
 def _spans(outline: list[Scope], end: int) -> Iterator[tuple[Scope, Span]]:
-    """Each ends at its verdict, with what is around it, or where one begins that is not inside."""
+    """Each scope's lines.
+
+    A scope ends at its verdict, with an enclosing scope, or where a scope outside it begins.
+    """
     starts = [(one.reported_at, one) for one in outline if one.reported_at]
     starts += [(one.opener.line, one) for one in outline if one.opener]
     starts.sort(key=lambda start: start[0])

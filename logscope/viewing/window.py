@@ -63,7 +63,7 @@ class Window:
             self._anchor(self._places_at_cursor(), self.cursor - self._top)
 
     def go_to(self, row: Row | None, above: int | None = None) -> None:
-        """With so many entries above it on the screen; by default as many as now."""
+        """Put the cursor on the row, with `above` entries over it; by default as many as now."""
         places = self.merger.places_at(row) if row else [0] * len(self.merger.logs)
         self._anchor(places, self.cursor - self._top if above is None else above)
         self.cursor -= not self._entry(0) and bool(self._entry(-1))
@@ -103,7 +103,7 @@ class Window:
         }
 
     def _places_at_cursor(self) -> list[int]:
-        """Exactly, so that scrolling on from there skips and repeats nothing."""
+        """Each log's exact offset at the cursor, so that scrolling on skips and repeats nothing."""
         places, backward = list(self._places), self.cursor < 0
         for entry in self._loaded[backward][: abs(self.cursor)]:
             for row in reversed(entry) if backward else entry:

@@ -34,7 +34,7 @@ class Advice:
         return Setting(texts, [*advised, *(name for name, holds in done.items() if holds)])
 
     def fitted(self, fixes: list[str]) -> list[str]:
-        """Where none of it holds, how to learn more."""
+        """The fixes that apply here; if none does, advice on how to learn more."""
         return (self._setting.fitting(fixes) or self.for_more()) if fixes else []
 
     def for_more(self) -> list[str]:
@@ -72,7 +72,7 @@ class Advice:
         return list(dict.fromkeys(self.for_more() + fixes))
 
     def in_the_message(self) -> list[str]:
-        """Whoever wrote the message knew more than its category tells us."""
+        """The advice in the message itself, which is more specific than that of its category."""
         root = self._candidate.root
         text = " ".join([root.event.message, *(line.message for line in root.details)])
         advice = advice_in(mask(text))

@@ -69,9 +69,10 @@ def _source(candidate: Candidate) -> Place | None:
 
 
 def _printed_by(root: Match) -> PrintedBy | None:
-    """A few words could be anyone's, so the line must then name the file or the function too.
+    """The vendor's statement that printed the line, if the match is sure enough to show.
 
-    So must a line that names a file, if several statements have its words.
+    The line must also name the statement's file or function if few words match, or if it names some
+    file and several statements have its words.
     """
     if not (statement := root.statement):
         return None

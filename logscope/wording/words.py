@@ -48,7 +48,11 @@ def scope_names(candidate: Candidate) -> list[str]:
 
 
 def _code_has_a_say(candidate: Candidate, entry: Code) -> bool:
-    """Beside a line that gives a reason, a wrapper's code speaks if it is its own and agrees."""
+    """Whether to word the finding from its code.
+
+    If the root line gives a reason, the code must name a cause, or be on that line and agree with
+    its category.
+    """
     agrees = candidate.coded is candidate.root and entry.category == candidate.category
     return candidate.code_names_cause or not candidate.root.gives_reason or agrees
 
@@ -69,7 +73,7 @@ def _title(candidate: Candidate) -> str:
     """A long message gives its subject first and its reason last."""
     if len(message := _message(candidate)) > _LONGEST_TITLE:
         message = re.sub(_FOLDERS, ".../", message)
-    if len(message) > 2 * _LONGEST_TITLE:  # its end is something else
+    if len(message) > 2 * _LONGEST_TITLE:  # this long, it no longer ends with the reason
         return shorten(message, _LONGEST_TITLE)
     if len(message) > _LONGEST_TITLE:
         half = _LONGEST_TITLE // 2

@@ -61,7 +61,7 @@ def check(
         raise UsageError(say("atc.not-atc", language))
     if command.options.keys() & {"h", "help"} or not (command.options or command.bare):
         raise UsageError(say("atc.no-options", language))
-    if cut:  # every other fault may be no more than its result
+    if cut:  # any other fault may only result from the cut
         typed.add("atc-line-cut", rest=cut)
         return CommandReport(typed.findings, [])
     findings = {(each.id, each.title): each for each in typed.findings}

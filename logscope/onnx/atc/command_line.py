@@ -26,7 +26,7 @@ class Command:
     bare: list[str] = field(default_factory=list)  # options whose value is missing
 
     def get(self, name: str) -> str:
-        """Empty when the option is absent, which is all the same to atc, or still to fill in."""
+        """The option's value; empty if it is absent, empty or a placeholder."""
         return "" if self.is_blank(name) else self.options.get(name, "")
 
     def has(self, name: str) -> bool:

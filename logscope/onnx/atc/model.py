@@ -1,4 +1,4 @@
-"""Hold a command against its ONNX model, at every size that it lists."""
+"""Check a command against its ONNX model, at every size that it lists."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -66,7 +66,7 @@ def _written(shape: Shape | None) -> list[str]:
 
 
 def _completed(shapes: Shapes, declared: dict[str, Shape | None], command: Command) -> Shapes:
-    """With the inputs that ATC lets stay open unlisted: beside a range, or like the profiles."""
+    """Add the open inputs that ATC needs no entry for: beside a range, or open like a profile."""
     entries = dict(shapes.entries)
     if shapes.by_position:
         names = [*declared, *list(entries)[len(declared) :]]

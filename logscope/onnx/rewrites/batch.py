@@ -17,7 +17,7 @@ _SIZES_INPUT = {"Reshape": 1, "Resize": 3}
 
 
 def batched_inputs(model: Model) -> dict[str, int]:
-    """Those that begin with the same fixed size as the first that has dimensions."""
+    """The inputs whose first dim is the same fixed size as that of the first non-scalar input."""
     shapes = {name: model.root.tensor(name).shape for name in model.root.inputs}
     firsts = {name: shape[0] for name, shape in shapes.items() if shape}
     batch = next(iter(firsts.values()), None)
@@ -54,7 +54,7 @@ def _constant_sizes(node: Node) -> list[int] | None:
 
 
 def _opening(node: Node, proto: NodeProto, sizes: list[int], fresh: FreshNames) -> list[NodeProto]:
-    """Nodes whose last gives the sizes with the first one open."""
+    """New nodes, the last of which outputs the sizes with the batch dim open."""
 
     def made(op: str, inputs: list[str], **attributes: Any) -> NodeProto:
         name = fresh.like(f"{node.name}_{_NAME}")

@@ -58,14 +58,14 @@ def rewrite(
 
 
 def shapes_after(proto: ModelProto, shapes: InputShapes) -> str:
-    """For the inputs that are left. One whose batch was opened is checked at its old size."""
+    """The `--input_shape` for the inputs that are left. An opened batch keeps its old size."""
     fixed = {n: list(map(str, s)) for n, s in shapes.declared.items() if s and count_elements(s)}
     left = {each.name for each in proto.graph.input}
     return write_entries({n: dims for n, dims in (fixed | shapes.given).items() if n in left})
 
 
 def _newest_opset(options: ModelOptions, language: Language) -> int:
-    """That every toolchain which was named takes."""
+    """The newest opset that every named toolchain accepts."""
     lists = [table("onnx-parsers")["documented"]] if options.for_ascend else []
     if options.march:
         lists += [

@@ -51,13 +51,13 @@ def _with_fitting_ir(proto: ModelProto) -> ModelProto:
     """Toolchains that need an old opset also refuse a new IR version."""
     with suppress(ValueError):  # an opset that onnx has no IR version for
         needed = helper.find_min_ir_version_for(proto.opset_import, ignore_unknown=True)
-        if not proto.functions:  # they need IR 8, as weights that are no inputs need 4
+        if not proto.functions:  # functions need IR 8, and non-input weights IR 4
             proto.ir_version = min(proto.ir_version, max(needed, 4))
     return proto
 
 
 def _without_newer_ops(proto: ModelProto, opset: int) -> ModelProto:
-    """Those that the opset lacks, such as Gelu before 20, are written out as ONNX defines them."""
+    """Inline the operators that the opset lacks, such as Gelu before 20, as ONNX defines them."""
     results = [proto]
     for _ in range(2):  # a definition may use another such operator, usually CastLike
         newer = [

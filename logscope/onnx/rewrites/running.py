@@ -68,7 +68,7 @@ def run(proto: ModelProto, folder: str, *samples: Feeds) -> list[list[Array]]:
 
 
 def difference(expected: Sequence[Array], actual: Sequence[Array]) -> float:
-    """The largest, as a share of its tensor's largest value; infinite if they cannot be alike."""
+    """The largest difference, relative to its tensor's peak; infinite if they cannot be alike."""
     worst = 0.0
     for before, after in zip(expected, actual, strict=True):
         if (before.shape, before.dtype) != (after.shape, after.dtype):

@@ -115,7 +115,7 @@ class Rewriter:
         return self._faults.listed(node.name for node in nodes)
 
     def _typed(self) -> Model:
-        """At the model's own shapes, so that `--input-shape` is not built into the new one."""
+        """Infer types at the model's own shapes, so that `--input-shape` is not built in."""
         return analyse(deepcopy(self.proto), None, Faults(self._faults.path, "en")).model
 
     def _feeds(self, seed: int = 0) -> Feeds:

@@ -96,7 +96,10 @@ def picture_of(report: Report, language: Language) -> Picture | None:
 
 
 def _place(ranks: list[Rank], roots: set[int], language: Language) -> dict[str, str]:
-    """Of a lone root rank, with its host named as its folder is."""
+    """The host, device and pid of a lone root rank.
+
+    The host goes by its folder's name if it has one.
+    """
     if not (root := next((one for one in ranks if {one.rank} == roots), None)):
         return {}
     parts = {"": root.folder or root.host, "device ": root.device, "pid ": root.pid}
