@@ -24,16 +24,18 @@ if TYPE_CHECKING:
     from logscope.ranks.members import Origin
 
 _RUNS_NAMED, _PIDS_NAMED = 5, 3
-_BURST = 60  # seconds that a timeout may overrun, or its errors last
+_OVERRUN_SECONDS = 60  # seconds that a timeout may overrun, or its errors last
 
 
 def _waited(process: Process, candidates: list[Candidate]) -> int:
     """Seconds that a process must have run before its first record, if that record is a timeout."""
     opening = (
-        d for d in candidates if seconds(d.root.event.time) < seconds(process.first) + _BURST
+        d
+        for d in candidates
+        if seconds(d.root.event.time) < seconds(process.first) + _OVERRUN_SECONDS
     )
     setting = next(filter(None, (d.rule and TIMED_WAITS.get(d.rule.waits) for d in opening)), None)
-    return DEFAULT_TIMEOUTS[setting] + _BURST if setting and not process.has_start else 0
+    return DEFAULT_TIMEOUTS[setting] + _OVERRUN_SECONDS if setting and not process.has_start else 0
 
 
 class Diagnosis:

@@ -44,11 +44,11 @@ def run(
     from logscope.running.launch import become, command_environment
 
     language = choose_language()
-    with _contained(language):
+    with _reporting_own_errors(language):
         language = choose_language(lang)
     environment = command_environment(debug)
     supervisor = None
-    with _contained(language):
+    with _reporting_own_errors(language):
         from logscope.running.spool import Spool
         from logscope.running.supervisor import Supervisor
         from logscope.running.watching import ConsoleReader
@@ -59,7 +59,7 @@ def run(
         become(command, environment)
     outcome = supervisor.run()
     presentation = Presentation(language, output, report_file, redact, verbose, encoding)
-    with _contained(language):
+    with _reporting_own_errors(language):
         _report(outcome, reader, presentation, patterns)
     # Run directly, the command would have failed on that write, so it must not succeed here.
     lost = any(outlet.error for outlet in outcome.outlets)
@@ -121,7 +121,7 @@ def _logs_among(presentation: Presentation) -> list[str]:
 
 
 @contextmanager
-def _contained(language: Language) -> Iterator[None]:
+def _reporting_own_errors(language: Language) -> Iterator[None]:
     """Our own failure is told, and changes nothing for the command."""
     try:
         yield

@@ -109,7 +109,7 @@ class Follower(Pipeline, Generic[Result]):
             self._find(new_files)
             if due := time.monotonic() - old_at > _OLD_POLL_SECONDS:
                 old_at = time.monotonic()
-            self._turn(reading, due)
+            self._poll_sources(reading, due)
             now, followed = time.monotonic(), [one.growing for one in self._recent]
             if stopping or not (endless or any(not one.ended for one in followed)):
                 return
@@ -138,7 +138,7 @@ class Follower(Pipeline, Generic[Result]):
                 if not any(part.identity == identity for one in recent for part in one.parts):
                     self._begin(GrowingFile(path, self._encoding), False)
 
-    def _turn(self, reading: Reading, old_too: bool) -> None:
+    def _poll_sources(self, reading: Reading, old_too: bool) -> None:
         looked_at, self._recent = self._recent + self._old * old_too, []
         self._old = [] if old_too else self._old
         for one in looked_at:

@@ -27,7 +27,7 @@ PRIORS = {
     "script-went-on": -1, "missing-output": -7, "device-log": -6,
 }  # fmt: skip
 _MOST_LOOKED_UP, _MOST_TIMED = 40, 200
-_FELT_SECONDS = 1
+_HOST_LAG_SECONDS = 1
 _REPORT_LINES = 8  # from a message to the CANN report that it only introduces
 
 
@@ -150,7 +150,7 @@ def _misses_a_file(match: Match) -> bool:
     return bool(known and known.category == "file-access") and "denied" not in match.event.message
 
 
-def _has_ended(scope: Scope, later: Scope) -> bool:
+def _script_ran_past(scope: Scope, later: Scope) -> bool:
     """Whether `scope` is in a command that the script ran past, to fail in `later`."""
     command = next(
         (one for one in scope.chain() if one.type and "starts" in one.type.actions), None
@@ -158,11 +158,11 @@ def _has_ended(scope: Scope, later: Scope) -> bool:
     return bool(command and command.followed and not (command.outcome or later.is_within(command)))
 
 
-def _is_felt(candidate: Candidate, host_times: list[float]) -> bool:
+def _preceded_host_failure(candidate: Candidate, host_times: list[float]) -> bool:
     """Whether a device's line is a known cause, and a host process failed right after it."""
     at = seconds(candidate.root.event.time)
     firm = candidate.is_known_cause and not candidate.follows_anything
-    return bool(at and firm) and any(0 <= later - at <= _FELT_SECONDS for later in host_times)
+    return bool(at and firm) and any(0 <= later - at <= _HOST_LAG_SECONDS for later in host_times)
 
 
 def add_run_features(candidates: list[Candidate]) -> None:
@@ -186,7 +186,7 @@ def add_run_features(candidates: list[Candidate]) -> None:
     for candidate in candidates:
         event, scope = candidate.root.event, candidate.scope
         later = last_failure.get(event.file, candidate).scope
-        went_on = _has_ended(scope, later)
+        went_on = _script_ran_past(scope, later)
         in_failed = not (went_on or innermost.isdisjoint(scope.chain()))
         telling = candidate.severity == "error" and not (candidate.is_echo or candidate.from_device)
         after_fatal = event.line > fatal_ends.get(event.file, event.line)
@@ -205,7 +205,8 @@ def add_run_features(candidates: list[Candidate]) -> None:
                 (candidate.follows_anything and event.file in standing)
                 or is_explained(candidate.root, causes)
             ),
-            "device-log": candidate.from_device and not _is_felt(candidate, host_times),
+            "device-log": candidate.from_device
+            and not _preceded_host_failure(candidate, host_times),
         }
         kept = [name for name in candidate.context if name not in present]
         candidate.context = (*kept, *(name for name, value in present.items() if value))

@@ -41,7 +41,7 @@ def candidates_of(matches: list[Match], scope: Scope) -> list[Candidate]:
             candidate.cascade = matches[:MOST_CONSEQUENCES]
         repeats.add([candidate])
     used = {m for c in candidates for m in (c.root, c.doubt, *c.support)}
-    _share_out([match for match in lines if match not in used], repeats.candidates)
+    _fold_under_nearest([match for match in lines if match not in used], repeats.candidates)
     return repeats.candidates
 
 
@@ -114,7 +114,7 @@ def _with_borrowed_facts(root: Match, matches: list[Match], scope: Scope) -> Can
     return candidate
 
 
-def _share_out(rest: list[Match], candidates: list[Candidate]) -> None:
+def _fold_under_nearest(rest: list[Match], candidates: list[Candidate]) -> None:
     """Each remaining line goes to the nearest root above it, or else to the first."""
     in_order = sorted(candidates, key=lambda candidate: candidate.root.event.line)
     lines = [candidate.root.event.line for candidate in in_order]

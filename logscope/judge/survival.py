@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 _MOST_SHAPES, _MOST_WAITING = 1000, 256
 _OUTLIVED_SECONDS = 3600
-_DOUBT = 2  # extra lines of work needed for each reason to doubt that an error was outlived
+_LINES_PER_DOUBT = (
+    2  # extra lines of work needed for each reason to doubt that an error was outlived
+)
 _NOT_WORDS = re.compile(r"[\W\d_]+")
 _OUT_OF = re.compile(r"(?<![\w/])\d+/\d+(?![\w/])")
 _CLEANING_UP = (
@@ -54,7 +56,7 @@ class Progress:
                 cascade.closed = True
                 # Buffered output can land below the traceback that ended its process.
                 # Another rank may be a step ahead, so one counted line is never enough.
-                needed = max(1 + _DOUBT * min(doubts, 2), 1 + bool(count))
+                needed = max(1 + _LINES_PER_DOUBT * min(doubts, 2), 1 + bool(count))
                 if cascade.work_after >= needed and not cascade.fatal:
                     cascade.excuse = "outlived"
         waiting = [one for one in self._waiting if _is_undecided(one)]

@@ -95,7 +95,7 @@ class _Loader:
             for fault in sample_faults(entry, library):
                 raise self._error(file, entry["id"], fault)
             # Only a notice: such a file has always loaded, and the rest of its rule works.
-            faults = _slips(entry, [*library.ids, *builtin_library().ids])
+            faults = _minor_faults(entry, [*library.ids, *builtin_library().ids])
             library.notices += (str(self._error(file, entry["id"], fault)) for fault in faults)
         return library
 
@@ -108,7 +108,7 @@ def _as_replacement(entry: dict[str, Any]) -> dict[str, Any]:
     return {"refusal": ours.refusal, "fatal": ours.fatal} | entry | waits
 
 
-def _slips(entry: dict[str, Any], ids: list[str]) -> Iterator[Fault]:
+def _minor_faults(entry: dict[str, Any], ids: list[str]) -> Iterator[Fault]:
     for field in ("explained_by", "clears"):
         for name in entry.get(field, ()):
             if name not in CATEGORIES and not any(fnmatchcase(one, name) for one in ids):

@@ -27,7 +27,7 @@ def attach(report: Report, path: str, language: Language, input_shape: str | Non
     except UnreadableModel as error:
         unread = Input(path, skipped=str(error), unread=True)
         return replace(report, inputs=[*report.inputs, unread])
-    guide = _Guide(model, faults, input_shape)
+    guide = _NodeLocator(model, faults, input_shape)
     findings = [*map(guide.locate, report.findings[:_MOST_DRAWN]), *report.findings[_MOST_DRAWN:]]
     idle = report.errors and findings == report.findings
     notices = [say("model.no-node-named", language, path=path)] if idle else []
@@ -36,7 +36,7 @@ def attach(report: Report, path: str, language: Language, input_shape: str | Non
     return replace(report, findings=findings, inputs=inputs, notices=[*report.notices, *notices])
 
 
-class _Guide:
+class _NodeLocator:
     def __init__(self, model: Model, faults: Faults, input_shape: str | None) -> None:
         self._model = model
         self._finder = Finder(model)

@@ -50,7 +50,7 @@ def infer(model: Model, broken: set[Node], resized: bool) -> Inference:
     for scope in Model(inferred).scopes:
         if str(scope.graph.name).isdecimal():
             _index(model.scopes[int(scope.graph.name)], scope.graph)
-    shape_faults = dict(_real(_blamed(model, _run(probe, strict=True).complaint)))
+    shape_faults = dict(_without_follow_ons(_blamed(model, _run(probe, strict=True).complaint)))
     dtype_faults: dict[Node, str] = {}
     while len(dtype_faults) < _MOST_DTYPE_FAULTS:
         blamed = dict(_blamed(model, _run(probe, dtypes=True, values=False).complaint))
@@ -116,7 +116,7 @@ def _blamed(model: Model, complaint: str) -> Iterator[tuple[Node, str]]:
             yield Node(model.scopes[int(blame[1])], int(blame[2])), blame[3].strip().rstrip(".")
 
 
-def _real(blamed: Iterator[tuple[Node, str]]) -> Iterator[tuple[Node, str]]:
+def _without_follow_ons(blamed: Iterator[tuple[Node, str]]) -> Iterator[tuple[Node, str]]:
     """Drop the failures that only follow from a type or a value that is not known."""
     for node, reason in blamed:
         if _IN_DEFINITION in reason and not node.kind.domain:

@@ -6,7 +6,7 @@ from onnx import checker, shape_inference
 
 # Besides its own two exceptions, onnx raises built-in ones on malformed models.
 _REFUSALS = (checker.ValidationError, shape_inference.InferenceError)
-_SLIPS = (ValueError, RuntimeError, IndexError, OverflowError)
+_BUILT_IN_ERRORS = (ValueError, RuntimeError, IndexError, OverflowError)
 
 
 def refusal(call: Callable[[], object]) -> str | None:
@@ -14,6 +14,6 @@ def refusal(call: Callable[[], object]) -> str | None:
         call()
     except UnicodeDecodeError as error:  # the complaint quotes a name that is not UTF-8
         return error.object.decode(errors="replace")
-    except (*_REFUSALS, *_SLIPS) as error:
+    except (*_REFUSALS, *_BUILT_IN_ERRORS) as error:
         return str(error)
     return None

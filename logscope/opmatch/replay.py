@@ -72,7 +72,7 @@ class Lookup:
     def _numbers(self, models: list[Model]) -> Sequence[int]:
         """Indexes of the models that were loaded by then. A long list is no paste, so is sorted."""
         if len(models) <= _MANY_MODELS:
-            return [n for n, model in enumerate(models) if self._in_this_life(model.first)]
+            return [n for n, model in enumerate(models) if self._in_this_run(model.first)]
         if None in (self._entry.pid, models[0].first.pid):
             return range(len(models))
         entry, start = self._entry, self._start
@@ -105,7 +105,7 @@ class Lookup:
     @cached_property
     def _has_start(self) -> bool:
         loads = (load for maps in self._maps for load in maps.loads)
-        return bool(self._start) or any(self._in_this_life(load) for load in loads)
+        return bool(self._start) or any(self._in_this_run(load) for load in loads)
 
     @cached_property
     def models_are_missing(self) -> bool:
@@ -201,7 +201,7 @@ class Lookup:
             catch_all,
         )
 
-    def _in_this_life(self, entry: Entry) -> bool:
+    def _in_this_run(self, entry: Entry) -> bool:
         """Whether the line is from this run, before the call.
 
         A container gives each run one pid.

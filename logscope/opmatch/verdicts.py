@@ -103,28 +103,28 @@ class _Verdict:
         self._language: Language = language
         self._explain_missing_call()
         if _has_value_range(lookup):
-            self._admit("call-value-range")
+            self._note_unseen("call-value-range")
         elif lookup.ranked:
             self._judge_closest(*lookup.ranked[0])
         else:
             self._judge_without_models()
 
-    def _admit(self, phrase: str, **values: object) -> None:
+    def _note_unseen(self, phrase: str, **values: object) -> None:
         self.unseen.append(say(f"diff.unseen-{phrase}", self._language, **values))
 
     def _explain_missing_call(self) -> None:
         lookup = self._lookup
         if lookup.refusal.by_handle:
-            self._admit("handle")
+            self._note_unseen("handle")
         elif not lookup.refusal.call:
-            self._admit("call")
+            self._note_unseen("call")
         if not lookup.refusal.call and lookup.input_keys:
             texts = [[field_texts(reading) for reading in t] for t in lookup.input_keys[-1]]
             inputs = (
                 " / ".join("{DataType} {Format} {StorageFormat} {Shape}".format(**r) for r in t)
                 for t in texts
             )
-            self._admit("key", inputs="; ".join(inputs))
+            self._note_unseen("key", inputs="; ".join(inputs))
 
     def _judge_without_models(self) -> None:
         lookup, op_type = self._lookup, self._lookup.refusal.op_type
@@ -135,7 +135,7 @@ class _Verdict:
             if tensor.has_unknown_dim
         ]
         if not lookup.from_the_start:
-            self._admit("some-models" if lookup.op_types else "models")
+            self._note_unseen("some-models" if lookup.op_types else "models")
         if op_type and not self.differences and (lookup.op_types or lookup.from_the_start):
             by_lower = {name.lower(): name for name in lookup.op_types}
             near = get_close_matches(op_type.lower(), by_lower, 1, 0.75)
@@ -168,16 +168,16 @@ class _Verdict:
         elif certain:
             found = certain
         elif found:
-            self._admit("release")
+            self._note_unseen("release")
         if not whole and lookup.refusal.call:
-            self._admit("cut")
+            self._note_unseen("cut")
         if lookup.models_are_missing:
-            self._admit("some-models")
+            self._note_unseen("some-models")
         if lookup.models_are_missing or (certain and not whole and self._has_rival(certain)):
             found = [m._replace(certain=m.why == "unknown-dim") for m in found]
         for suspicion in hidden:
-            self._admit(suspicion.phrase, **suspicion.values)
+            self._note_unseen(suspicion.phrase, **suspicion.values)
             found = [*found, *suspicion.suspects]
         if not found and not self.unseen:
-            self._admit("anything")
+            self._note_unseen("anything")
         self.differences = describe(found, model, call)

@@ -52,7 +52,7 @@ def unwrap(text: str) -> Iterator[list[str]]:
             write = re.sub(r"\\([\[\]_*])", r"\1", write)
         if "TraceBack (" in write or "Inner Error!" in write or "[LINE:" in write:
             write = re.sub(_SEAMS, r"\1\n", write)
-        for part in _untorn(write):
+        for part in _split_interleaved(write):
             yield [piece for line in part.split("\n") for piece in _bounded(line.rstrip())]
 
 
@@ -61,7 +61,7 @@ def _kept_of_bar(bar: re.Match[str]) -> str:
     return f"{bar[0]}\r" if re.search(r"(?i)[ =](?:nan|inf)\b", bar[0]) else ""
 
 
-def _untorn(text: str) -> list[str]:
+def _split_interleaved(text: str) -> list[str]:
     if text.count(HEADER_MARK) > 1:
         text = re.sub(_SECOND_RECORD, r"\1\r", text)
     if _MAY_BE_TORN.search(text):

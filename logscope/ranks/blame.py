@@ -113,13 +113,13 @@ def _unreachable(graph: WaitGraph) -> Blame | None:
     return None
 
 
-def _leads(graph: WaitGraph) -> list[Edge]:
+def _edges_without_roce(graph: WaitGraph) -> list[Edge]:
     """The edges without RoCE ones: an unanswered transfer may be the network's fault."""
     return [edge for edge in graph.all_edges() if kind(edge.match) != "roce"]
 
 
 def _end_of_waits(graph: WaitGraph) -> Blame | None:
-    awaited = {edge.peer: edge for edge in reversed(_leads(graph)) if edge.peer}
+    awaited = {edge.peer: edge for edge in reversed(_edges_without_roce(graph)) if edge.peer}
     ends = [peer for peer in awaited if not graph.edges.get(peer)]
     if silent := [peer for peer in ends if not peer.waits]:
         return _on("rank-silent", silent, awaited[silent[-1]].match)
@@ -229,7 +229,7 @@ def _unseen(graph: WaitGraph) -> Blame | None:
 
     That rank may be waiting too, so it is blamed only if no other rank is missing.
     """
-    leaving = [edge for edge in _leads(graph) if not edge.peer]
+    leaving = [edge for edge in _edges_without_roce(graph) if not edge.peer]
     ranks = {edge.peer_rank for edge in leaving}
     if (len(graph.by_rank) < 2 and graph.size != 2) or not leaving or None in ranks:
         return None

@@ -95,7 +95,7 @@ class RankGroup:
             self._read_errors(member)
             settle_rank(member, file)
         self._rank_by_collectives()
-        self._lend_ranks()
+        self._infer_missing_ranks()
         members = self._one_job(self._merge_by_rank())
         self._count_timeouts_as_waits(members)
         return members
@@ -171,7 +171,7 @@ class RankGroup:
             for member, rank in zip(unnamed, ranks, strict=True):
                 member.rank = rank
 
-    def _lend_ranks(self) -> None:
+    def _infer_missing_ranks(self) -> None:
         """Give a member with no rank that of the same pid, or the one that its launcher names."""
         known = [(m, file) for m, file in self._files.items() if m.rank is not None]
         by_pid: defaultdict[tuple[str, int | None], set[int | None]] = defaultdict(set)

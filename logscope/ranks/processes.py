@@ -78,11 +78,11 @@ def find_processes(spans: list[Span]) -> list[Process]:
             by_pid[name.root, name.pid].append((name, span))
     processes: list[Process] = []
     for key in list(by_pid):  # each is freed as it is used, since a log root can hold 100,000
-        processes += _lives(sorted(by_pid.pop(key), key=lambda pair: pair[0].created))
+        processes += _processes_of_pid(sorted(by_pid.pop(key), key=lambda pair: pair[0].created))
     return processes
 
 
-def _lives(files: list[tuple[LogName, Span]]) -> list[Process]:
+def _processes_of_pid(files: list[tuple[LogName, Span]]) -> list[Process]:
     """Split one pid's files into the processes that had that pid.
 
     A process opens a file under run/ as it starts, but one under debug/ only when it must.

@@ -15,7 +15,7 @@ from logscope.ranks.last_lines import LastLines, Said
 from logscope.ranks.members import Origin
 from logscope.structure import Scope
 
-_BEHIND = 3  # progress lines by which a rank must lag
+_BEHIND_LINES = 3  # progress lines by which a rank must lag
 _BEHIND_SECONDS, _QUIET_SECONDS = 120, 600  # CANN's own logs have long pauses
 _ENDED = r"(?i)finali[sz]|finish|complet|deinit|exit|destroy|reset ?device|\bdone\b"
 _COUNTER = r"(?i)(?:step|iter(?:ation)?|batch)\W{1,9}(\d{1,9})"
@@ -59,7 +59,7 @@ def _left_behind(lines: Lines) -> list[int]:
         reached = {rank: max(map(measure, lines[rank])) for rank in alike}
         if measure is _count and len({_epoch(said[0]) for said in alike.values()}) > 1:
             reached, stride = {rank: max(map(_epoch, lines[rank])) for rank in alike}, 1
-        if stride > 0 and (ranks := _stopped(reached, lines, max(least, _BEHIND * stride))):
+        if stride > 0 and (ranks := _stopped(reached, lines, max(least, _BEHIND_LINES * stride))):
             return ranks
     return []
 

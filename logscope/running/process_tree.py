@@ -21,7 +21,7 @@ _FILE_CLOCK_LAG = 0.02  # the kernel stamps files from a clock that ticks coarse
 
 
 @dataclass
-class _Life:
+class _Lifetime:
     born: float
     next_look: float
     gone: float = math.inf
@@ -38,20 +38,20 @@ class ProcessTree:
         self.programs: set[str] = set()
         self.cann_environment: dict[str, str] = {}  # from the latest process with CANN set up
         self._seen = set(psutil.pids())
-        self._strangers = set(self._seen)
+        self._unrelated = set(self._seen)
         self._undecided: set[int] = set()
-        self._lives: dict[int, _Life] = {}
-        self._living: dict[int, _Life] = {}
+        self._lifetimes: dict[int, _Lifetime] = {}
+        self._living: dict[int, _Lifetime] = {}
         self._spent = time.thread_time()
         self._eager_until = self._spent + _EAGER_CPU_SECONDS
 
     def adopt(self, pid: int) -> None:
-        self._lives[pid] = self._living[pid] = _Life(self._polled, self._polled)
+        self._lifetimes[pid] = self._living[pid] = _Lifetime(self._polled, self._polled)
 
     def wrote(self, pid: int, when: float) -> bool | None:
         """Whether the process that had this pid at that time was ours; None if none was seen."""
-        life = self._lives.get(pid)
-        if pid in self._strangers:  # pids are reused
+        life = self._lifetimes.get(pid)
+        if pid in self._unrelated:  # pids are reused
             return bool(life and life.born <= when <= life.gone)
         return True if life else None
 
@@ -66,7 +66,7 @@ class ProcessTree:
             if self._is_ours(pid):
                 self.adopt(pid)
             else:  # a process shows no environment while it execs, so each gets a second look
-                (self._strangers if pid in undecided else self._undecided).add(pid)
+                (self._unrelated if pid in undecided else self._undecided).add(pid)
         for pid, life in self._living.items():
             if life.next_look <= now:  # a script exports its settings and execs, usually early on
                 self._note_log_root(pid)

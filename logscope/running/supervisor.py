@@ -87,17 +87,17 @@ class Supervisor:
     def _wait(self, pid: int) -> int:
         self._outcome.process_tree.adopt(pid)
         while True:
-            received = self._signals.wait(self._follow_family())
+            received = self._signals.wait(self._poll_descendants())
             if received and received.si_signo == signal.SIGWINCH:
                 self._resize(pid)
             elif received:
                 forward(received, pid)
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
-                self._follow_family()
+                self._poll_descendants()
                 return os.waitstatus_to_exitcode(status)
 
-    def _follow_family(self) -> float:
+    def _poll_descendants(self) -> float:
         try:
             return self._outcome.process_tree.poll()
         except Exception as error:  # the command goes on without it

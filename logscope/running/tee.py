@@ -14,7 +14,7 @@ from logscope.sources import Target
 from logscope.sources.chunks import CHUNK_BYTES, as_file, widen_pipe
 
 
-class _Passage(Iterator[bytes]):
+class _Passthrough(Iterator[bytes]):
     """Not a generator, which an interrupt would end while input is still coming."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ def passing_through(other_input: bool) -> Iterator[list[Target]]:
     refuse_overwrite("/dev/stdout", ["-"], language)
     with open(STDIN, "rb", closefd=False) as stdin:
         widen_pipe(stdin)
-    passage = _Passage()
+    passage = _Passthrough()
     try:
         if other_input:
             raise UsageError(say("run.tee-needs-pipe", language))

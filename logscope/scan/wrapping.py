@@ -11,7 +11,7 @@ from logscope.scan.cleaning import cleaned
 _NARROWEST, _WIDEST = 50, 320
 _USUAL_WIDTHS = {80: 2, 120: 1, 100: 1, 132: 1, 160: 1, 200: 1}  # width: the score that it adds
 _SAMPLE_BYTES = 1 << 16
-_ENOUGH_SIGNS, _SURE_SIGNS = 4, 7
+_ENOUGH_SCORE, _SURE_SCORE = 4, 7
 _LONG_WORD, _MOST_TRIED, _MOST_WIDER = 16, 8, 5
 # Programs pad these to the terminal's width themselves. JSON framing keeps them alike.
 _PADDED = r"(?:[=_*!+#~─━-]{2}|[|│]|-\+|%\]|/s\]|/it\]|\"\})$"
@@ -47,11 +47,11 @@ def _wrapped_at(sample: bytes, known: str) -> int:
     tried = (
         one for one in dict.fromkeys(widths[: _MOST_WIDER + 1]) if _NARROWEST <= one <= _WIDEST
     )
-    needed = {widths[0]: _ENOUGH_SIGNS}
-    return next((w for w in tried if _signs(rows, w, known) >= needed.get(w, _SURE_SIGNS)), 0)
+    needed = {widths[0]: _ENOUGH_SCORE}
+    return next((w for w in tried if _wrap_score(rows, w, known) >= needed.get(w, _SURE_SCORE)), 0)
 
 
-def _signs(rows: list[str], width: int, known: str) -> int:
+def _wrap_score(rows: list[str], width: int, known: str) -> int:
     breaks = [
         (row.rstrip(), below)
         for row, below in pairwise(rows)

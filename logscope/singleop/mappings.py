@@ -47,7 +47,7 @@ def _call(op: str, node: OnnxNode, inputs: Sequence[Json] = (), /, **attrs: Any)
     return Call(op, inputs or node.every_input(), [node.output()], attrs)
 
 
-def _unless(condition: object, setting: str) -> None:
+def _refuse_if(condition: object, setting: str) -> None:
     if condition:
         raise CannotDescribeError("no-mapping-for", setting=setting)
 
@@ -60,7 +60,7 @@ def _elementwise(node: OnnxNode) -> Call:
 
 @maps("Max", "Min")
 def _extreme(node: OnnxNode) -> Call:
-    _unless(len(node.inputs) != 2, "inputs")
+    _refuse_if(len(node.inputs) != 2, "inputs")
     return _call(f"{node.op}imum", node)
 
 
@@ -69,7 +69,7 @@ def _sum(node: OnnxNode) -> Call:
     inputs = node.every_input()
     if len(inputs) == 2:
         return _call("Add", node)
-    _unless(any(each != inputs[0] for each in inputs), "shape")
+    _refuse_if(any(each != inputs[0] for each in inputs), "shape")
     return _call("AddN", node, N=len(inputs))
 
 
@@ -150,7 +150,7 @@ def _reshape(node: OnnxNode) -> Call:
     shape = node.output()["shape"]
     if shape.count(-1) <= 1 and 0 not in shape:
         return _call("Reshape", node, [node.input(0), integers(shape, "int64")])
-    _unless(0 in node.parameter(1).get("const_value", ()), "shape")  # 0 copies a dim in ONNX
+    _refuse_if(0 in node.parameter(1).get("const_value", ()), "shape")  # 0 copies a dim in ONNX
     return _call("Reshape", node, [node.input(0), node.parameter(1)])
 
 
@@ -166,7 +166,7 @@ def _fill(node: OnnxNode) -> Call:
 
 @maps("Dropout")
 def _dropout(node: OnnxNode) -> Call:
-    _unless(node.has_input(2), "training_mode")
+    _refuse_if(node.has_input(2), "training_mode")
     return _call("Identity", node, [node.input(0)])
 
 
@@ -199,7 +199,7 @@ def _slice(node: OnnxNode) -> Call:
     else:
         starts, ends = (integers(node.attr(name), "int64") for name in ("starts", "ends"))
     dtype, [count] = starts["type"], starts["shape"]
-    _unless(count < 0, "starts")
+    _refuse_if(count < 0, "starts")
     axes = integers(node.attr("axes", list(range(count))), dtype)
     rest = [
         node.parameter(at) if node.has_input(at) else default
@@ -212,7 +212,7 @@ def _slice(node: OnnxNode) -> Call:
 def _pad(node: OnnxNode) -> Call:
     node.require("mode", "constant", *_PAD_MODES)
     node.require("value", 0.0)
-    _unless(node.has_input(3), "axes")
+    _refuse_if(node.has_input(3), "axes")
     pads = node.parameter(1) if node.has_input(1) else integers(node.attr("pads"))
     inputs = [node.input(0), pads, *([node.parameter(2)] if node.has_input(2) else [])]
     mode = node.attr("mode", "constant")
@@ -278,7 +278,7 @@ def _top_k(node: OnnxNode) -> Call:
 @maps("MatMul")
 def _matmul(node: OnnxNode) -> Call:
     ranks = len(node.shape(0)), len(node.shape(1))
-    _unless(min(ranks) < 2, "shape")
+    _refuse_if(min(ranks) < 2, "shape")
     return _call("MatMulV2" if max(ranks) == 2 else "BatchMatMulV2", node)
 
 
@@ -288,7 +288,7 @@ def _gemm(node: OnnxNode) -> Call:
     inputs = [node.input(0), node.input(1)]
     if node.has_input(2):
         node.require("beta", 1.0)
-        _unless(node.shape(2) != node.output()["shape"][1:], "C")
+        _refuse_if(node.shape(2) != node.output()["shape"][1:], "C")
         inputs.append(node.input(2))
     turned = [bool(node.attr(name)) for name in ("transA", "transB")]
     return _call("MatMulV2", node, inputs, transpose_x1=turned[0], transpose_x2=turned[1])
@@ -297,8 +297,8 @@ def _gemm(node: OnnxNode) -> Call:
 @maps("LayerNormalization")
 def _layer_norm(node: OnnxNode) -> Call:
     x, axis = node.input(0), node.attr("axis", -1) % len(node.shape())
-    _unless(not node.has_input(2), "B")
-    _unless(not node.shape(1) == node.shape(2) == x["shape"][axis:], "Scale")
+    _refuse_if(not node.has_input(2), "B")
+    _refuse_if(not node.shape(1) == node.shape(2) == x["shape"][axis:], "Scale")
     statistic = tensor(x["type"], x["shape"][:axis] + [1] * len(x["shape"][axis:]))
     attrs = {"begin_norm_axis": axis, "begin_params_axis": axis}
     attrs["epsilon"] = node.attr("epsilon", 1e-5)
@@ -306,19 +306,19 @@ def _layer_norm(node: OnnxNode) -> Call:
 
 
 def _on_image(op: str, node: OnnxNode, others: Sequence[Json] = (), /, **attrs: Any) -> Call:
-    _unless(len(node.shape()) != _IMAGE_RANK, "shape")
-    _unless(len(node.outputs) > 1, "outputs")
+    _refuse_if(len(node.shape()) != _IMAGE_RANK, "shape")
+    _refuse_if(len(node.outputs) > 1, "outputs")
     return Call(op, [node.input(0, "NCHW"), *others], [node.output(0, "NCHW")], attrs)
 
 
 def _window(node: OnnxNode, kernel: list[int]) -> dict[str, Any]:
     """ONNX pads are top, left, bottom, right; CANN's are top, bottom, left, right."""
-    _unless(len(node.shape()) != _IMAGE_RANK, "shape")
+    _refuse_if(len(node.shape()) != _IMAGE_RANK, "shape")
     strides, dilations = node.attr("strides", [1, 1]), node.attr("dilations", [1, 1])
     top, left, bottom, right = node.attr("pads", [0] * 4)
     pads = [top, bottom, left, right]
     if (auto := node.attr("auto_pad", "NOTSET")).startswith("SAME"):
-        _unless(-1 in node.shape()[2:] + kernel, "auto_pad")
+        _refuse_if(-1 in node.shape()[2:] + kernel, "auto_pad")
         pads = []
         for size, k, step, gap in zip(node.shape()[2:], kernel, strides, dilations, strict=True):
             total = max((-(-size // step) - 1) * step + (k - 1) * gap + 1 - size, 0)
@@ -368,14 +368,14 @@ def _blocks(node: OnnxNode) -> Call:
 @maps("Resize")
 def _resize(node: OnnxNode) -> Call:
     """Only what `torch.nn.Upsample` exports, since ONNX has many more ways to round."""
-    _unless(node.opset < 11 or len(node.shape()) != _IMAGE_RANK, "shape")
+    _refuse_if(node.opset < 11 or len(node.shape()) != _IMAGE_RANK, "shape")
     shape = node.output()["shape"]
-    _unless(shape[:2] != node.shape()[:2] or -1 in shape[2:], "sizes")
+    _refuse_if(shape[:2] != node.shape()[:2] or -1 in shape[2:], "sizes")
     # With a fractional scale, ONNX samples by that scale rather than by the ratio of the sizes.
     whole = all(
         old > 0 and new % old == 0 for old, new in zip(node.shape()[2:], shape[2:], strict=True)
     )
-    _unless(not node.has_input(3) and not whole, "scales")
+    _refuse_if(not node.has_input(3) and not whole, "scales")
     node.require("antialias", 0)
     node.require("mode", "nearest", "nearest", "linear")
     setting = "coordinate_transformation_mode"

@@ -13,7 +13,7 @@ from logscope.structure.types import VERDICTS, Found, ScopeType
 from logscope.structure.verdicts import clear, fail, pass_previous
 
 _IDLE_WORK_COST = 64  # counts extra while no error is pending, so its type pauses sooner
-_REPEAT_COST, _ENDING = 8, 24  # a line whose last characters were seen before counts extra
+_REPEAT_COST, _ENDING_LENGTH = 8, 24  # a line whose last characters were seen before counts extra
 _MOST_AWAITED, _MOST_OUTLINED = 500, 5000
 
 
@@ -311,8 +311,8 @@ class Tracker:
         if marked and not type.frequent:
             self.resume()
         elif type.frequent and type.id not in self._paused:
-            repeated = line.text[-_ENDING:] in self._endings
-            self._endings.add(line.text[-_ENDING:])
+            repeated = line.text[-_ENDING_LENGTH:] in self._endings
+            self._endings.add(line.text[-_ENDING_LENGTH:])
             self._frequent[type.id] += _REPEAT_COST if repeated else 1
             self.marked = line.line
             if self._frequent[type.id] > MOST_FREQUENT_LINES:

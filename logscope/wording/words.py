@@ -32,7 +32,7 @@ class Words(NamedTuple):
 def words_for(candidate: Candidate, facts: dict[str, str], language: Language) -> Words:
     if candidate.rule:
         return _from_rule(candidate, candidate.rule, facts, language)
-    if candidate.coded and candidate.entry and _code_has_a_say(candidate, candidate.entry):
+    if candidate.coded and candidate.entry and _is_worded_by_code(candidate, candidate.entry):
         return _from_code(candidate, candidate.coded, candidate.entry, language)
     return _from_line(candidate, language)
 
@@ -47,7 +47,7 @@ def scope_names(candidate: Candidate) -> list[str]:
     return [shorten(mask(name)) for name in dict.fromkeys(names)]
 
 
-def _code_has_a_say(candidate: Candidate, entry: Code) -> bool:
+def _is_worded_by_code(candidate: Candidate, entry: Code) -> bool:
     """Whether to word the finding from its code.
 
     If the root line gives a reason, the code must name a cause, or be on that line and agree with
