@@ -3,7 +3,7 @@
 from logscope.onnx.graph import Model, Node, Scope
 
 SHAPE_READERS = ("Shape", "Size")
-_RANDOM = ("Random", "Bernoulli", "Multinomial")
+RANDOM_OPS = ("Random", "Bernoulli", "Multinomial")
 
 
 def folded_nodes(model: Model, any_shape: bool = False) -> set[Node]:
@@ -15,7 +15,7 @@ def folded_nodes(model: Model, any_shape: bool = False) -> set[Node]:
         return owner is not None and (name in owner.weights or owner.producers.get(name) in folded)
 
     for node in model.nodes():
-        if node.subgraphs or node.op.startswith(_RANDOM) or not model.schemas.get(node.kind):
+        if node.subgraphs or node.op.startswith(RANDOM_OPS) or not model.schemas.get(node.kind):
             continue
         inputs = node.inputs
         if all(is_constant(node.scope, name) for name in inputs) or (

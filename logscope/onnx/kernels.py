@@ -11,7 +11,7 @@ from logscope.onnx.faults import Faults
 from logscope.onnx.folding import folded_nodes
 from logscope.onnx.graph import Model, Node
 from logscope.onnx.parsers import parser_for
-from logscope.onnx.toolkit import Kernel, Toolkit, UnreadableTable
+from logscope.onnx.toolkit import Kernel, Toolkit, read_kernels
 
 _VARIANTS = ("D", "V2", "V2D")  # what graph passes turn an op into, with other inputs
 _FUSED = {"StridedSliceV2": "StridedSlice"}  # even where the op has a kernel of its own
@@ -28,13 +28,7 @@ class _Refusal(NamedTuple):
 
 
 def check_kernels(model: Model, toolkit: Toolkit, soc: str, family: str, faults: Faults) -> None:
-    try:
-        kernels = toolkit.kernels(family)
-    except UnreadableTable as error:
-        faults.add("onnx-kernel-table-unreadable", file=error)
-        return
-    if not kernels:
-        faults.add("onnx-kernel-table-missing", soc=soc, toolkit=toolkit.root)
+    if not (kernels := read_kernels(toolkit, soc, family, faults)):
         return
     faults.notice("kernels-checked", soc=soc, toolkit=toolkit.root)
     folded = folded_nodes(model)

@@ -15,7 +15,7 @@ from logscope.onnx.faults import Faults
 from logscope.onnx.marches import limits_of, march_limits
 from logscope.onnx.options import ModelOptions
 from logscope.onnx.parser_table import parsers_of, spans_of
-from logscope.onnx.toolkit import Toolkit, UnreadableTable
+from logscope.onnx.toolkit import Toolkit, read_kernels
 
 
 @dataclass(frozen=True)
@@ -108,13 +108,7 @@ def _condition(refusal: dict[str, Any], faults: Faults) -> str:
 def _kernels(
     ops: list[str], toolkit: Toolkit, soc: str, family: str, faults: Faults
 ) -> Iterator[str]:
-    try:
-        kernels = toolkit.kernels(family)
-    except UnreadableTable as error:
-        faults.add("onnx-kernel-table-unreadable", file=error)
-        return
-    if not kernels:
-        faults.add("onnx-kernel-table-missing", soc=soc, toolkit=toolkit.root)
+    if not (kernels := read_kernels(toolkit, soc, family, faults)):
         return
     for op in ops:
         if op not in kernels:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from logscope.onnx.faults import Faults
 from logscope.tensors.dtypes import numpy_name
 
 _OPS = "opp/built-in/op_impl"
@@ -54,6 +55,20 @@ class Toolkit(NamedTuple):
                         if isinstance(fields, dict):
                             kernels.setdefault(op, []).append(Kernel(pattern == ai_core, fields))
         return kernels
+
+
+def read_kernels(
+    toolkit: Toolkit, soc: str, family: str, faults: Faults
+) -> dict[str, list[Kernel]]:
+    """The family's kernels by op. If there are none, a finding says why."""
+    try:
+        kernels = toolkit.kernels(family)
+    except UnreadableTable as error:
+        faults.add("onnx-kernel-table-unreadable", file=error)
+        return {}
+    if not kernels:
+        faults.add("onnx-kernel-table-missing", soc=soc, toolkit=toolkit.root)
+    return kernels
 
 
 def _read(file: Path) -> dict[str, Any]:

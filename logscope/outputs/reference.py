@@ -12,6 +12,7 @@ from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto, helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
 from logscope.messages.templates import shorten
+from logscope.onnx.folding import RANDOM_OPS
 from logscope.onnx.graph import Model
 from logscope.onnx.reading import UnreadableModel, read_model
 from logscope.onnx.tensors import tensor_of_type
@@ -22,7 +23,6 @@ from logscope.outputs.record import Record, Unreadable, listed
 from logscope.outputs.values import Array, held
 
 _WIDE_FLOATS = ("tensor(float)", "tensor(double)")
-_RANDOM = ("Random", "Bernoulli", "Multinomial")
 _PROBE = "logscope:peak:"
 
 
@@ -42,7 +42,7 @@ class Reference:
         self.peaks: dict[str, float] = {}  # of the tensors beyond float16, in any run so far
         self._find_weights()
         kinds = (kind.op for kind in self._model.schemas)
-        if random := [op for op in kinds if op.startswith(_RANDOM)]:
+        if random := [op for op in kinds if op.startswith(RANDOM_OPS)]:
             record.notice("random", ops=listed(random))
 
     def run(self, feed: Feed) -> list[Expected]:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from logscope.onnx.folding import SHAPE_READERS
 from logscope.onnx.graph import Node, Scope
 from logscope.outputs.dumps import Dump, last_node
 from logscope.outputs.feeds import Feed
@@ -16,7 +17,6 @@ from logscope.outputs.values import held
 
 _BYTES_AT_ONCE = 128 << 20  # of dumps; their references are held in memory together
 _LONGEST_FUSION = 4
-_SHAPE_READERS = ("Shape", "Size")
 
 
 def compare_layers(
@@ -131,7 +131,7 @@ def _lasting(
     pending = list(lasting)
     while pending:
         node = reference.graph.producers.get(pending.pop())
-        for name in node.needs if node and node.op not in _SHAPE_READERS else ():
+        for name in node.needs if node and node.op not in SHAPE_READERS else ():
             layer = layers.get(name)
             if name not in lasting and (not layer or layer.diverges or not heals(layer)):
                 lasting.add(name)
@@ -145,7 +145,7 @@ def _nearest_compared(
     """The compared layers that feed a node, and the nodes between that have no dump."""
     computed = set(graph.inputs)  # the rest is constant, and atc folds it
     for one in graph.nodes:
-        if one.op not in _SHAPE_READERS and not computed.isdisjoint(one.needs):
+        if one.op not in SHAPE_READERS and not computed.isdisjoint(one.needs):
             computed.update(one.outputs)
     found, gap = [], []
     names = list(dict.fromkeys(node.needs))

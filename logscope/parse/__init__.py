@@ -1,6 +1,6 @@
 """Prefixes, records, error reports and tracebacks become events."""
 
-from logscope.parse.events import Event, Kind, Level
+from logscope.parse.events import Event, Level
 from logscope.parse.parser import NEIGHBOURS, RECORD_TRIGGERS, TRIGGERS, Parser, parse_alone
 
 __all__ = [
@@ -8,7 +8,6 @@ __all__ = [
     "RECORD_TRIGGERS",
     "TRIGGERS",
     "Event",
-    "Kind",
     "Level",
     "Parser",
     "parse_alone",

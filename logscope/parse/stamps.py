@@ -6,12 +6,13 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+from logscope.parse.times import MONTHS
+
 _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d)[-/.](?P<day>\d\d)",
     r"(?<![\d/-])(?P<month>\d\d)[-/](?P<day>\d\d)(?:/(?P<year>\d{4}))?",  # vLLM, mmengine
     r"\b[IWEF](?P<year>\d{4})?(?P<month>\d\d?)(?P<day>\d\d)",  # glog
-    rf"\b(?P<month>{_MONTHS}) +(?P<day>\d\d?)",  # syslog
+    rf"\b(?P<month>{MONTHS}) +(?P<day>\d\d?)",  # syslog
 )
 _TIME = re.compile(r"[-T ](\d\d):(\d\d):(\d\d)(?:[.,](\d{3}\.\d{3}|\d{1,9}))?(?:Z|[+-]\d\d:?\d\d)?")
 _FURTHEST, _LONGEST_DATE = 200, 11
@@ -60,7 +61,7 @@ def _day_ending(text: str, near: float) -> tuple[float, int]:
     if not date:
         return 0, 0
     name, year = date["month"], date.groupdict().get("year")
-    month = int(name) if name.isdigit() else _MONTHS.index(name) // 4 + 1
+    month = int(name) if name.isdigit() else MONTHS.index(name) // 4 + 1
     usual = datetime.min + timedelta(seconds=near) if near else datetime.now() - timedelta(181)
     days = []
     for one in [int(year)] if year else range(usual.year - 1, usual.year + 2):

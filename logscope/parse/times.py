@@ -8,10 +8,10 @@ SAME_BURST_SECONDS = 30  # errors further apart than this are separate events
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TYPED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[-T ]+(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?"
-_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _IN_A_LINE = (
     r"(?:(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[-T ]"
-    rf"|(?:(?P<name>{_MONTHS})|(?P<number>\d\d?)月) *(?P<on>\d\d?)日? )"
+    rf"|(?:(?P<name>{MONTHS})|(?P<number>\d\d?)月) *(?P<on>\d\d?)日? )"
     r"(?P<time>\d\d:\d\d(?::\d\d)?)(?:[.,](?P<milli>\d{3})\.?(?P<micro>\d{3})?)?"
     r"(?: (?P<after>(?:19|20)\d\d)\b)?"
 )
@@ -48,7 +48,7 @@ def moment_in(text: str, near: float = 0) -> float:
     own = re.sub(r"^\S{19,40}Z\]? ", "", text)  # a CI service's stamp is only when it was printed
     if not (found := re.search(_IN_A_LINE, own[:_FURTHEST_STAMP]) or re.match(_IN_A_LINE, text)):
         return 0.0
-    month = found["month"] or found["number"] or _MONTHS.index(found["name"]) // 4 + 1
+    month = found["month"] or found["number"] or MONTHS.index(found["name"]) // 4 + 1
     time = f"{found['time']}:00"[:8] + f".{found['milli'] or '000'}.{found['micro'] or '000'}"
     usual = datetime.min + timedelta(seconds=near or _SOME_LEAP_YEAR)
     year = found["year"] or found["after"] or usual.year
