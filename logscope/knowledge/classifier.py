@@ -23,7 +23,7 @@ TABLE = MODEL / "categories.bin"
 _LONGEST_TEXT = 400
 _MOST_AROUND = 6
 _AROUND_WEIGHT, _CODE_WEIGHT, _PLAIN_WEIGHT = 0.4, 0.4, 0.4
-_STATEMENT_WEIGHT, _STACK_WEIGHT = 0.3, 0.45
+_STATEMENT_WEIGHT, _STACK_WEIGHT = 0.3, 0.6
 _CLEAR_MARGIN = 0.3
 _FOLDERS = r"(?:/[\w.+@-]{1,64}){1,32}(?=/[\w.+@-]+/)"  # a path's leading folders say nothing
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u4e00-\u9fff]|--"

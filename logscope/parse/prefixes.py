@@ -88,4 +88,5 @@ def labelled_rank(event: Event) -> int | None:
 
 def without_suffix(text: str) -> str:
     """Ray says at the end of a line how many workers printed it."""
-    return text.rpartition(" [repeated ")[0] if text.endswith("across cluster]") else text
+    before = text.rpartition(" [repeated ")[0] if text.endswith("across cluster]") else ""
+    return before or text

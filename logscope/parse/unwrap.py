@@ -26,6 +26,7 @@ _SEAMS = (
 )
 # Where a write began before the one under way had ended its line.
 _SECOND_RECORD = r"(\):20.{0,4096}?[^\s])(?=\[[A-Z]+\] \w+\(\d+[,:])"
+_CTRL_C = r"^\^C|\^C(?![a-z])"  # as a terminal echoes it, and not a pattern such as `^Conv`
 _MAY_BE_TORN = re.compile(r"\.[A-Z\[]|Traceback \(|Segmentation f|Fatal Python|terminate c")
 _TEAR = (
     r"(?m)(?<=[^\s\]:>\"'(`])(?="
@@ -38,7 +39,7 @@ _TEAR = (
 
 def unwrap(text: str) -> Iterator[list[str]]:
     """Split the text into writes, and each write into lines that share the first one's prefix."""
-    for write in text.replace("^C", "", 1).split("\r"):
+    for write in (re.sub(_CTRL_C, "", text, count=1) if "^C" in text else text).split("\r"):
         if "%|" in write:
             write = re.sub(_PROGRESS_BAR, _kept_of_bar, write)
         decoded = _from_json(write) if '{"' in write else ""

@@ -346,3 +346,8 @@ def test_a_launchers_summary_does_not_outrank_the_ranks_waits():
     wait = "[Rank 5] Watchdog caught collective operation timeout: WorkHCCL(SeqNum=2, OpType=ALLREDUCE, Timeout(ms)=1800000) ran for 1800412 milliseconds"
     log = f"[rank5]:[E0224 14:52:18.633 a.cc:684] {wait}\nChildFailedError:\ntrain.py FAILED\n"
     assert explain(log).errors[0].location.line == 1
+
+
+@pytest.mark.parametrize("end", ["matches ^Conv_1", "differ [checked across cluster]"])
+def test_a_message_that_only_looks_framed_is_kept_whole(end):
+    assert explain(f"ValueError: no weights {end}\n").errors[0].title.endswith(end)
