@@ -7,15 +7,15 @@ from logscope.parse.events import Event
 from logscope.parse.records import TIME
 
 _COMPONENTS = "123456789ABCDEFGHIJKLMNOPZ"
-_CODE = r"[EW][1-9A-PZ]\d{4}"
+CODE = r"[EW][1-9A-PZ]\d{4}"
 _HEAD = re.compile(
     # Only an internal code, or one that opens the line, may go without its colon.
-    rf"(?:(?<![\w=/-])(?P<code>{_CODE})(?::|(?=\[PID)|(?:(?<=9999)|(?<=8888)|(?<=^.{{6}})) ) *"
-    rf"|(?=\[PID: ?\d+\] \d|\b[A-Z][\w/]*\({_CODE}\):))"
+    rf"(?:(?<![\w=/-])(?P<code>{CODE})(?::|(?=\[PID)|(?:(?<=9999)|(?<=8888)|(?<=^.{{6}})) ) *"
+    rf"|(?=\[PID: ?\d+\] \d|\b[A-Z][\w/]*\({CODE}\):))"
     rf"(?:\[PID: ?(?P<pid>\d{{1,10}})\] *)?(?P<time>{TIME})? *"
-    rf"(?:[\w/]*\((?P<titled>{_CODE})\): *)?"
+    rf"(?:[\w/]*\((?P<titled>{CODE})\): *)?"
 )
-_ANY_CODE = re.compile(_CODE)
+_ANY_CODE = re.compile(CODE)
 _SOURCE_PLACE = re.compile(r"\[FUNC:([^\[\]]*)")
 
 _LINT_CODES = ("E231", "E302", "E401", "E402", "E501", "E722")

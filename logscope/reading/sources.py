@@ -14,13 +14,14 @@ from logscope.knowledge.catalogue import catalogue
 from logscope.opmatch.oplog import OpLog
 from logscope.parse import RECORD_TRIGGERS, TRIGGERS
 from logscope.parse.records import time_span
-from logscope.parse.reports import CODE_STARTS
+from logscope.parse.reports import CODE, CODE_STARTS
 from logscope.ranks.identities import RankIdentities
 from logscope.ranks.last_lines import LastLines
 from logscope.ranks.processes import Span, shows_work
 from logscope.reading.kernels import KernelDumps
 from logscope.reading.walk import Walk
 from logscope.scan import Kept, Lines, Scanner, StoredLines, Watch, Watched
+from logscope.scan.searches import Codes
 from logscope.scan.streaks import Streak
 from logscope.sources import Source
 from logscope.sources.chunks import Chunks
@@ -46,7 +47,7 @@ def scanner_for(library: Library, more: tuple[str, ...] = (), exact: bool = Fals
         (*RECORD_TRIGGERS, *library.record_triggers, *more),
         Watched() if exact else _WATCHED,
         exact,
-        CODE_STARTS,
+        Codes(CODE_STARTS, CODE),
         [Streak(*type.streak) for type in library.scope_types if type.streak],
         library.triggers,
     )

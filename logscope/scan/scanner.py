@@ -15,7 +15,7 @@ import stringzilla
 from logscope.scan.cleaning import cleaned
 from logscope.scan.encodings import misread_spellings
 from logscope.scan.repeats import PARSED_REPEATS, Hit, is_flood, is_varied, thin, thinned_flood
-from logscope.scan.searches import Search, bulk_search_for, search_for
+from logscope.scan.searches import CODE, IN_A_NAME, Codes, Search, bulk_search_for, search_for
 from logscope.scan.streaks import Streak
 from logscope.scan.tracebacks import without_repeats
 
@@ -29,7 +29,6 @@ _SMALL_BYTES = 1 << 18  # a second search of this costs next to nothing
 _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a search for all
 _FULLY_SAMPLED_BLOCKS = 8
 _NEWLINE = ord("\n")
-_IN_A_NAME = frozenset(b"-=/0123456789ABCDEF")
 _BULK_BYTES = 1 << 23  # only past this does the bulk search repay its building
 _LONGEST_IN_A_DFA = 20  # characters; more would spare few hits, and make it slow to build
 _USUAL_BLOCK_BYTES = 3 << 20
@@ -77,15 +76,12 @@ class Scanner:
         record_triggers: Iterable[str],
         watched: Watched,
         exact: bool,
-        word_starts: Iterable[str] = (),
+        codes: Codes,
         streaks: Iterable[Streak] = (),
         rule_triggers: Iterable[str] = (),
     ) -> None:
-        """Unless `exact`, the repeats in a flood are only counted, and `streaks` are skipped.
-
-        `word_starts` are the triggers that mean nothing inside a name or a hash.
-        """
-        self._word_starts = frozenset(word_starts)
+        """Unless `exact`, the repeats in a flood are only counted, and `streaks` are skipped."""
+        self._codes, self._code_starts = codes, frozenset(codes.starts)
         self._exact = exact
         self._rule_triggers = rule_triggers
         self._streaks = () if exact else tuple(streaks)
@@ -111,7 +107,7 @@ class Scanner:
     def _build_search(self, only_records: bool, long_input: bool) -> Search:
         triggers = (*self._triggers[only_records], *self._watched.gates)
         if long_input and not only_records:
-            return bulk_search_for(triggers)
+            return bulk_search_for(triggers, self._codes)
         return search_for(triggers, long_input)
 
     def hits_in(self, data: bytes, only_records: bool) -> list[Hit]:
@@ -203,7 +199,8 @@ class Scanner:
                     gated = True
                 # A trigger may begin with the newline before its line.
                 elif (at := window + at + (part[at] == _NEWLINE)) >= end:
-                    if data[at - 1] in _IN_A_NAME and triggers[index] in self._word_starts:
+                    in_a_name = index != CODE and data[at - 1] in IN_A_NAME
+                    if in_a_name and triggers[index] in self._code_starts:
                         continue
                     start = data.rfind(b"\n", 0, at) + 1
                     if start:

@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -11,8 +11,18 @@ from logscope.scan.encodings import encoded
 
 _BYTES_PER_HIT = 32  # in a block with more hits than that, the calls cost more than they save
 
+IN_A_NAME = b"-=/0123456789ABCDEF"
+CODE = -1  # in place of a trigger's index, for a whole code
+
 Found = list[tuple[int, int, int]]  # a trigger's index, start and end; line by line
 Search = Callable[[bytes], Found]
+
+
+class Codes(NamedTuple):
+    """Error codes, which mean nothing after a character of `IN_A_NAME`, as in a name or a hash."""
+
+    starts: tuple[str, ...]  # they are among the triggers
+    pattern: str
 
 
 @lru_cache(maxsize=256)
@@ -26,27 +36,33 @@ def search_for(triggers: tuple[str, ...], long_input: bool) -> Search:
 
 
 @lru_cache(maxsize=4)
-def bulk_search_for(triggers: tuple[str, ...]) -> Search:
+def bulk_search_for(triggers: tuple[str, ...], codes: Codes) -> Search:
     """Hyperscan: twice as fast for thousands of triggers, but it calls Python for each hit."""
     import hyperscan
 
-    literals = list(map(encoded, triggers))
-    indexes = [index for index, one in enumerate(literals) if b"\0" not in one]
-    database, own = hyperscan.Database(), threading.local()
-    database.compile([literals[index] for index in indexes], indexes, literal=True)
+    # One pattern stands for all the codes' starts, and for the character before them.
+    starts = set(codes.starts)
+    patterns = {n: _escaped(encoded(one)) for n, one in enumerate(triggers) if one not in starts}
+    patterns[CODE] = b"[^%b]%b" % (_escaped(IN_A_NAME), codes.pattern.encode())
+    lengths = {n: len(encoded(one)) for n, one in enumerate(triggers)} | {CODE: 1}
+    indexes, database, own = list(patterns), hyperscan.Database(), threading.local()
+    database.compile(list(patterns.values()), list(range(len(indexes))))
 
     def search(data: bytes) -> Found:
-        def add(index: int, _start: int, end: int, _flags: int, _context: object) -> bool:
-            found.append((index, end - len(literals[index]), end))
-            return len(found) > most
+        def add(number: int, _start: int, end: int, _flags: int, _context: object) -> bool:
+            found.append((index := indexes[number], end - lengths[index], end))
+            return len(found) * _BYTES_PER_HIT > len(data)
 
         found: Found = []
-        most = len(data) // _BYTES_PER_HIT
         own.scratch = getattr(own, "scratch", None) or hyperscan.Scratch(database)
-        if b"\0" not in data:  # which its literals cannot hold
-            with suppress(hyperscan.ScanTerminated):
-                database.scan(data, add, scratch=own.scratch)
-                return found
-        return search_for(triggers, False)(data)
+        try:
+            database.scan(data, add, scratch=own.scratch)
+        except hyperscan.ScanTerminated:
+            return search_for(triggers, False)(data)
+        return found
 
     return search
+
+
+def _escaped(literal: bytes) -> bytes:
+    return b"\\x" + literal.hex("x").encode().replace(b"x", b"\\x")
