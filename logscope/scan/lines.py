@@ -41,6 +41,7 @@ class Lines:
         self.passed_over = 0
         self.count = self.size = 0  # lines and bytes so far
         self.undecoded: tuple[int, str] | None = None  # a line with a trigger, and its encoding
+        self._absent: tuple[str, ...] | None = None
         self._head = self._tail = b""
 
     def of(self, chunks: Iterator[bytes]) -> Iterator[Line]:
@@ -78,8 +79,11 @@ class Lines:
                     yield Line(before + number, _decode(text), 1, False)
                     continue
                 if at < end or sought is not self.more:
+                    # What a whole block lacked, the next is searched for in one go.
+                    size = len(data) if self._absent is self.more else _FIRST_WINDOW_BYTES
                     sought = self.more
-                    at = sys.maxsize if block.only_records else _find(sought, data, end)
+                    at = sys.maxsize if block.only_records else _find(sought, data, end, size)
+                    self._absent = sought if at == sys.maxsize and not end else None
                 if at + 1 >= start:
                     break
                 first = data.rfind(b"\n", 0, at + 1) + 1
@@ -117,9 +121,8 @@ class Lines:
         self.undecoded = next(((number, name) for name in names), None)
 
 
-def _find(triggers: tuple[str, ...], data: bytes, start: int) -> int:
+def _find(triggers: tuple[str, ...], data: bytes, start: int, size: int) -> int:
     """Search in growing windows, since the triggers may change long before the block ends."""
-    size = _FIRST_WINDOW_BYTES
     while triggers and start < len(data):
         part = data[start : start + size + _LONGEST_TRIGGER]
         if found := search_for(triggers, True)(part):
