@@ -15,7 +15,15 @@ import stringzilla
 from logscope.scan.cleaning import cleaned
 from logscope.scan.encodings import misread_spellings
 from logscope.scan.repeats import PARSED_REPEATS, Hit, is_flood, is_varied, thin, thinned_flood
-from logscope.scan.searches import CODE, IN_A_NAME, Codes, Search, bulk_search_for, search_for
+from logscope.scan.searches import (
+    CODE,
+    IN_A_NAME,
+    Codes,
+    Search,
+    bulk_search_for,
+    record_search_for,
+    search_for,
+)
 from logscope.scan.streaks import Streak
 from logscope.scan.tracebacks import without_repeats
 
@@ -106,9 +114,9 @@ class Scanner:
 
     def _build_search(self, only_records: bool, long_input: bool) -> Search:
         triggers = (*self._triggers[only_records], *self._watched.gates)
-        if long_input and not only_records:
-            return bulk_search_for(triggers, self._codes)
-        return search_for(triggers, long_input)
+        if only_records:
+            return record_search_for(triggers)
+        return bulk_search_for(triggers, self._codes) if long_input else search_for(triggers, False)
 
     def hits_in(self, data: bytes, only_records: bool) -> list[Hit]:
         return self._find_hits(data, only_records)[0]

@@ -1,8 +1,9 @@
-"""The two engines that find many literals at once."""
+"""Searches for many literals at once."""
 
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -11,6 +12,7 @@ from logscope.scan.encodings import encoded
 
 _BYTES_PER_HIT = 32  # in a block with more hits than that, the calls cost more than they save
 
+_SIMD_GROUPS, _SHORTEST_END = 8, 8
 IN_A_NAME = b"-=/0123456789ABCDEF"
 CODE = -1  # in place of a trigger's index, for a whole code
 
@@ -33,6 +35,26 @@ def search_for(triggers: tuple[str, ...], long_input: bool) -> Search:
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
         implementation=Implementation.DFA if long_input else Implementation.ContiguousNFA,
     ).find_matches_as_indexes
+
+
+def record_search_for(triggers: tuple[str, ...]) -> Search:
+    """Twice as fast on records, at the price of also finding lines with only a trigger's end.
+
+    The SIMD search deals its literals into groups, and stops wherever four bytes could be a mix of
+    the starts of one group. So each literal starts at its rarest part, and like ones share a group.
+    """
+    ends = list(map(_rarest_end, triggers))
+    alike = sorted(range(len(ends)), key=lambda n: [ord(one) >> 4 for one in ends[n][:4]])
+    cuts = pairwise(n * len(alike) // _SIMD_GROUPS for n in range(_SIMD_GROUPS + 1))
+    groups = sorted((alike[start:end] for start, end in cuts), key=len, reverse=True)
+    order = [n for dealt in zip_longest(*groups) for n in dealt if n is not None]
+    find = search_for(tuple(ends[n] for n in order), True)
+    return lambda data: [(order[n], start, end) for n, start, end in find(data)]
+
+
+def _rarest_end(trigger: str) -> str:
+    ends = (trigger[at:] for at in range(max(len(trigger) - _SHORTEST_END, 0) + 1))
+    return min(ends, key=lambda end: sum(one.islower() or one == " " for one in end[:4]))
 
 
 @lru_cache(maxsize=4)
