@@ -5,13 +5,13 @@ import threading
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache, cached_property, partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import stringzilla
 
+from logscope.scan.blocks import BLOCK_BYTES
 from logscope.scan.cleaning import cleaned
 from logscope.scan.encodings import misread_spellings
 from logscope.scan.repeats import PARSED_REPEATS, Hit, is_flood, is_varied, thin, thinned_flood
@@ -126,19 +126,27 @@ class Scanner:
 
         `only_records` vouches that the stream holds nothing else, which saves checking each block.
         """
-        # Lines are counted here, so that the threads seldom need the interpreter lock.
-        counted = (_counted(cleaned(data, only_records), only_records) for data in blocks)
-        for data, lines, records in islice(counted, 1):
-            yield from self._scan_block(data, lines, records, 0)
         ahead: deque[Future[list[Block]]] = deque()
-        for number, (data, lines, records) in enumerate(counted, 1):
+        for number, data in enumerate(blocks):
+            # Lines are counted here, so that the threads seldom need the interpreter lock.
+            if only_records:
+                lines = records = stringzilla.count(data, b"\n")
+                task = partial(self._scan_records, data, lines, number)
+            else:
+                data, lines, records = _counted(cleaned(data))
+                task = partial(self._scan_block, data, lines, records, number)
+            if not number and len(data) < BLOCK_BYTES:
+                yield from task()
+                continue
             # Records are searched as fast as this thread reads them, so it needs a core too.
-            pool = _pool(os.getpid(), max(_THREADS - (records >= lines), 1))
-            ahead.append(pool.submit(self._scan_block, data, lines, records, number))
+            ahead.append(_pool(os.getpid(), max(_THREADS - (records >= lines), 1)).submit(task))
             while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
                 yield from ahead.popleft().result()
-        for task in ahead:
-            yield from task.result()
+        for future in ahead:
+            yield from future.result()
+
+    def _scan_records(self, data: bytes, lines: int, number: int) -> list[Block]:
+        return [self._search(cleaned(data, only_records=True), lines, True, number)]
 
     def _scan_block(self, data: bytes, lines: int, records: int, number: int) -> list[Block]:
         if records >= lines:
@@ -148,7 +156,7 @@ class Scanner:
         if records < 0.9 * lines:
             return [self._search_console(data, lines, number)]
         # A few stray lines should not slow the records around them.
-        counted = (_counted(piece, False) for piece in _pieces(data))
+        counted = (_counted(piece) for piece in _pieces(data))
         return [self._search(piece, n, found == n > 0, number) for piece, n, found in counted]
 
     def _search_console(self, data: bytes, lines: int, number: int) -> Block:
@@ -252,11 +260,9 @@ def line_end(data: bytes, at: int) -> int:
     return len(data) if end < 0 else end
 
 
-def _counted(data: bytes, only_records: bool) -> tuple[bytes, int, int]:
+def _counted(data: bytes) -> tuple[bytes, int, int]:
     """With how many lines it has, and at most how many of them are records."""
     lines = stringzilla.count(data, b"\n")
-    if only_records:
-        return data, lines, max(lines, 1)
     bracketed = stringzilla.count(data, b"\n[") if data.startswith(b"\n") else 0
     return data, lines, min(bracketed, stringzilla.count(data, HEADER_MARK)) if bracketed else 0
 
