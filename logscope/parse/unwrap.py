@@ -14,8 +14,8 @@ _LEVEL_KEYS = ("level", "levelname", "severity")
 _ESCAPES = {"\\n": "\n", "\\r": "", "\\t": "\t", '\\"': '"', "\\'": "'", "\\\\": "\\"}
 # A bar ends with no newline, so the next message is printed right behind it.
 _PROGRESS_BAR = (
-    r"(?:(?<![^\s\]])[^\s:\[\]()][^:\[\]()|]{0,60}:)? {0,3}\d{1,3}%\|[^|]{0,400}\|"
-    r" *[\w.]+/[\w.]+(?: \[[^\[\]]{0,400}\])?"
+    r"(?:(?<![^\s\]])[^\s:\[\]()][^:\[\]()|]{0,60}: ?)?(?:(?<!\S) ){0,3}\d{1,3}%"
+    r"\|[^|]{0,400}\| *[\w.]+/[\w.]+(?: \[[^\[\]]{0,400}\])?"
 )
 # Where a report that lost its newlines in a paste had them.
 _SEAMS = (

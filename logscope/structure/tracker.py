@@ -54,6 +54,7 @@ class Tracker:
         self._endings: set[str] = set()  # of the frequent lines that were counted
         self._paused: frozenset[str] = frozenset()
         self._repeating: set[str] = set()
+        self._last_attempts: dict[ScopeType, Scope] = {}
         self._restartable: dict[ScopeType, Scope] = {}
         self._failed: Scope | None = None  # the scope that the current line failed
         self.triggers = triggers_for(types, self._open_ids, self._paused)
@@ -143,6 +144,8 @@ class Tracker:
             marks.note(verdict, judged, matches[verdict])
         if "closes" in matches:
             self._restartable.pop(type, None)
+            if attempt := self._last_attempts.pop(type, None):
+                attempt.outcome = "failed"  # whatever work followed it was another program's
             if scope := scopes.own(type, stream):
                 scope.closed, scope.closed_at = True, line.line
             elif type.kind == "job":
@@ -169,7 +172,8 @@ class Tracker:
         self._update(self._paused)
 
     def _begin(self, type: ScopeType, line: Event, stream: str, name: str, label: str) -> Scope:
-        self._listener.finish(stream, False)
+        if type.kind != "test":  # its run has said so
+            self._listener.finish(stream, False)
         if type.reopened == "overlaps" and (scope := self._open.own(type, stream)):
             scope.unanswered += 1
             return scope
@@ -221,7 +225,7 @@ class Tracker:
                 self._failed = fail(running)  # what ended the run ended this test
             if type.restarts:
                 self._restarted()
-                self._restartable[type] = scope
+                self._restartable[type] = self._last_attempts[type] = scope
         elif not overlapped:
             clear(scope, verdict)
             ended = (
