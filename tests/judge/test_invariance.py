@@ -68,7 +68,7 @@ def with_insertion(lines, at, added):
 def between_messages(lines):
     """Where another program's output could fall without cutting a message in two."""
     continues = re.compile(
-        r"(?:\(\w+ pid=\d+\) )?(?:\s|E |>|-{4}|- .*:$|$|\[Error\]|E\w{5}\b|\[ERROR\]|[\w.]+(?:Error|Exception|Interrupt)\b|\d)"
+        r"(?:\(\w+ pid=\d+\) )?(?:\s|E |>|-{4}|- .*:$|RERUN \S+::|$|\[Error\]|E\w{5}\b|\[ERROR\]|[\w.]+(?:Error|Exception|Interrupt)\b|\d)"
     )
     whole = (
         n
