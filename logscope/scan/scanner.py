@@ -21,6 +21,7 @@ from logscope.scan.searches import (
     Codes,
     Search,
     bulk_search_for,
+    dense_search_for,
     record_search_for,
     search_for,
 )
@@ -38,7 +39,6 @@ _TINY_BYTES = 1 << 13  # trying each trigger on this is quicker than building a 
 _FULLY_SAMPLED_BLOCKS = 8
 _NEWLINE = ord("\n")
 _BULK_BYTES = 1 << 23  # only past this does the bulk search repay its building
-_LONGEST_IN_A_DFA = 20  # characters; more would spare few hits, and make it slow to build
 _USUAL_BLOCK_BYTES = 3 << 20
 _LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
@@ -174,8 +174,7 @@ class Scanner:
             hits, gated = self._find_hits(data, only_records)
             hits = list(thin(data, hits)) if thinning else hits
         elif varied := is_varied(data):
-            with self._building:
-                search = search_for(self._known_triggers, True)
+            search = dense_search_for(tuple(self._rule_triggers))
             places = (at for _, at, _ in search(data))
             hits = list(_lines_at(data, places))
         else:  # the longer a flood lasts, the less one more sample of it tells
@@ -188,10 +187,6 @@ class Scanner:
             else []
         )
         return Block(data, lines, hits, only_records, marks, varied)
-
-    @cached_property
-    def _known_triggers(self) -> tuple[str, ...]:
-        return tuple(trigger[:_LONGEST_IN_A_DFA] for trigger in self._rule_triggers)
 
     def _find_hits(self, data: bytes, only_records: bool) -> tuple[list[Hit], bool]:
         """The lines with a trigger, and whether a gate was met."""

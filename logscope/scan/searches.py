@@ -10,9 +10,11 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from logscope.scan.encodings import encoded
 
-_BYTES_PER_HIT = 32  # in a block with more hits than that, the calls cost more than they save
+_BYTES_PER_HIT = 2048  # in a block with more hits than that, the calls cost more than they save
+_LONGEST_IN_A_DFA = 20  # characters; more would spare few hits, and make it slow to build
 
 _SIMD_GROUPS, _SHORTEST_END = 8, 8
+_BUILDING = threading.Lock()
 IN_A_NAME = b"-=/0123456789ABCDEF"
 CODE = -1  # in place of a trigger's index, for a whole code
 
@@ -35,6 +37,12 @@ def search_for(triggers: tuple[str, ...], long_input: bool) -> Search:
         matchkind=MatchKind.LeftmostFirst,  # the SIMD search needs it
         implementation=Implementation.DFA if long_input else Implementation.ContiguousNFA,
     ).find_matches_as_indexes
+
+
+def dense_search_for(triggers: tuple[str, ...]) -> Search:
+    """For thousands of triggers and many hits. It also finds lines with only a trigger's start."""
+    with _BUILDING:  # or each thread would build its own
+        return search_for(tuple(trigger[:_LONGEST_IN_A_DFA] for trigger in triggers), True)
 
 
 def record_search_for(triggers: tuple[str, ...]) -> Search:
@@ -80,7 +88,7 @@ def bulk_search_for(triggers: tuple[str, ...], codes: Codes) -> Search:
         try:
             database.scan(data, add, scratch=own.scratch)
         except hyperscan.ScanTerminated:
-            return search_for(triggers, False)(data)
+            return dense_search_for(triggers)(data)
         return found
 
     return search
