@@ -139,8 +139,9 @@ class Scanner:
                 yield from task()
                 continue
             # Records are searched as fast as this thread reads them, so it needs a core too.
-            ahead.append(_pool(os.getpid(), max(_THREADS - (records >= lines), 1)).submit(task))
-            while len(ahead) > (2 * _THREADS if len(data) < _USUAL_BLOCK_BYTES else 1):
+            threads = max(_THREADS - (records >= lines), 1)
+            ahead.append(_pool(os.getpid(), threads).submit(task))
+            while len(ahead) > (2 * threads if len(data) < _USUAL_BLOCK_BYTES else 1):
                 yield from ahead.popleft().result()
         for future in ahead:
             yield from future.result()
