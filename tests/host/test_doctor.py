@@ -70,8 +70,9 @@ class Machine:
         self.write("bin/npu-smi", SMI).chmod(0o755)
         self.show("910B3", "OK")
         self.write("bin/board", "\tFirmware Version : 7.7.0.6.236\n\tCompatibility : OK\n")
-        # -S keeps the test's own packages out.
-        self.write("bin/python3", f'#!/bin/sh\nexec {sys.executable} -S "$@"').chmod(0o755)
+        # -S keeps the test's own packages out, and the version is one that the tables list.
+        python = f"exec {sys.executable} -S -c \"import sys; sys.version = '3.11.9'; $3\""
+        self.write("bin/python3", f"#!/bin/sh\n{python}").chmod(0o755)
         self.write("site/decorator.py", "raise SystemExit('imported')")
         self.write("site/torch/__init__.py", "raise SystemExit('imported')")
         self.install("torch", "2.7.1+cpu")
