@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import NamedTuple, NoReturn, TextIO
 
 import typer
@@ -157,7 +158,8 @@ def show(
         show_notices(report.inputs, report.notices, language, presentation.verbose)
         if path or chosen is Format.text:
             diagnostic = Diagnostic(language, terminal_width(), presentation.verbose)
-            write(diagnostic.result(report), stream)
+            asked = presentation.context is not None  # a page has context even if not
+            write(diagnostic.result(report if asked else _without_context(report)), stream)
         else:
             stream.flush()
             stream.buffer.write(_document(report, presentation))
@@ -177,6 +179,12 @@ def fit_to_show(report: Report, presentation: Presentation, targets: Sequence[Ta
         report = with_context(report, targets, presentation.encoding, count)
     hosts = (name for rank in report.ranks for name in (rank.host, rank.folder))
     return presentation.hidden(report, hosts)
+
+
+def _without_context(report: Report) -> Report:
+    if not any(finding.context for finding in report.findings):
+        return report
+    return replace(report, findings=[replace(one, context=[]) for one in report.findings])
 
 
 def _document(report: Report, presentation: Presentation) -> bytes:

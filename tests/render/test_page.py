@@ -73,6 +73,12 @@ def test_context_of_a_command_and_of_a_tee(tmp_path):
     assert context_of(page.read_text(encoding="utf-8")) == AROUND
 
 
+def test_saving_a_page_leaves_the_terminal_as_it_is(tmp_path):
+    plain = run("explain", stdin=LOG).stdout
+    assert run("explain", "-o", tmp_path / "r.html", stdin=LOG).stdout == plain
+    assert run("explain", "-C", "3", "-o", tmp_path / "r.html", stdin=LOG).stdout != plain
+
+
 def lines_around(report, targets, encoding):
     return with_context(report, targets, encoding, 3).findings[0].context
 
