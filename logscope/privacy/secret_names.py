@@ -13,7 +13,7 @@ Kind = Literal["password", "key", "vague"]
 # Far quicker to compile and to try than the names themselves.
 _HINT = re.compile(
     r"pass|pw|key|secret|credential|token|auth|appcode|sig|access|identified|session"
-    r"|_pat\b|ak\b|sk\b|[as]k_|密码|口令|[密秘]钥|令牌"
+    r"|_pat\b|[as]k(?<![a-z]..)(?!ip)|密码|口令|[密秘]钥|令牌"
 )
 _NAME = (
     # Most things that end in `_pass` are a compiler's.
