@@ -15,6 +15,7 @@ _HINT = re.compile(
     r"pass|pw|key|secret|credential|token|auth|appcode|sig|access|identified|session"
     r"|_pat\b|[as]k(?<![a-z]..)(?!ip)|密码|口令|[密秘]钥|令牌"
 )
+_CAMEL_CASE_KEY = r"[AS][Kk](?<=[a-z]..)"  # `obsSk`, but not `task`
 _NAME = (
     # Most things that end in `_pass` are a compiler's.
     r"(?i)(?:(?P<password>(?<!/etc/)pass(?:w(?:or)?d|phrase|code)s?|(?-i:(?<=[A-Z]_)(?:PASS|PW))"
@@ -23,7 +24,7 @@ _NAME = (
     r"|(?P<key>(?:api|access|secret|private|account|app|auth|licen[cs]e|master|encrypt(?:ion)?|client"
     r"|subscription|signing|shared|service|security|session|admin|ssh|deploy)[ _.-]?keys?"
     r"|appcode|secrets?|credentials?|(?<![a-z])[as]k|(?<=[?&])(?:sig|key)|[密秘]钥|令牌"
-    r"|(?:api|access|auth)[_-]?tokens"
+    rf"|(?-i:{_CAMEL_CASE_KEY})|(?:api|access|auth)[_-]?tokens"
     # A model's tokens are no secret.
     r"|(?<!bos_)(?<!eos_)(?<!pad_)(?<!unk_)(?<!sep_)(?<!cls_)(?<!mask_)(?<!per_)(?<!stop_)"
     r"(?<!next_)(?<!first_)(?<!last_)(?<!image_)(?<!video_)(?<!start_)(?<!end_)token)"
@@ -90,7 +91,7 @@ _FURTHEST_BEFORE = 300
 
 
 def _may_name_one(text: str) -> bool:
-    return bool(_HINT.search(text.lower()))
+    return bool(_HINT.search(text.lower()) or re.search(_CAMEL_CASE_KEY, text))
 
 
 def named_secrets(text: str) -> Iterator[Span]:
