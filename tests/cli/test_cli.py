@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import select
 import shutil
 import subprocess
 import sys
@@ -162,7 +163,10 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, capsys):
         patch.setattr(sys, "stderr", tty)
         with pytest.raises(SystemExit):
             cli.main()
-        assert b"reading" in os.read(ours, 4096)
+        shown = b""  # a terminal may hand over one write at a time
+        while b"reading" not in shown and select.select([ours], [], [], 10)[0]:
+            shown += os.read(ours, 4096)
+        assert b"reading" in shown
     os.close(ours)
 
 
