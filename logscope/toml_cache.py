@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 from zlib import crc32
 
 Table = dict[str, Any]
-RuleIndex = tuple[dict[str, bytes], dict[str, list[str]], list[str], list[str]]
+RuleIndex = tuple[dict[str, list[str]], list[str], list[str]]
 Parsed = TypeVar("Parsed")
 
 _CACHE_NAME = "parsed.bin"
-_LAYOUT = 3  # raise it when what is cached changes
+_LAYOUT = 4  # raise it when what is cached changes
 _INSTALLED = os.path.isdir(os.path.join(os.path.dirname(__file__), "patterns"))
 _FORMAT = 4  # of marshal, which every supported Python reads
 _MARKS = ("start", "success", "failure")
@@ -39,12 +39,18 @@ def codes_in(folder: Path) -> dict[str, list[bytes]]:
     return _cached(folder, by_code)
 
 
-def rules_in(folder: Path) -> RuleIndex:
-    return _cached(folder, lambda files: index_rules(_tables(files)))
+def rules_in(folder: Path) -> tuple[dict[str, bytes], RuleIndex]:
+    """The rules packed, by id, and their index."""
+
+    def indexed(files: dict[str, Table]) -> tuple[dict[str, bytes], RuleIndex]:
+        rules = _tables(files)
+        return {rule["id"]: _pack(rule) for rule in rules}, index_rules(rules)
+
+    return _cached(folder, indexed)
 
 
 def index_rules(rules: list[Table], own: bool = False) -> RuleIndex:
-    """The rules packed, by id; their ids by trigger; the triggers for consoles and records."""
+    """The rules' ids by trigger, and the triggers for consoles and for records."""
     by_trigger: dict[str, list[str]] = {}
     in_consoles: list[str] = []
     in_records: list[str] = []
@@ -62,7 +68,7 @@ def index_rules(rules: list[Table], own: bool = False) -> RuleIndex:
             may_meet = own or role in _MARKS or any("):20" in one for one in rule["samples"])
             if may_meet and ("warning" in levels or "info" in levels):
                 in_records += rule["triggers"]
-    return {rule["id"]: _pack(rule) for rule in rules}, by_trigger, in_consoles, in_records
+    return by_trigger, in_consoles, in_records
 
 
 def files_in(folder: Path) -> dict[str, bytes]:

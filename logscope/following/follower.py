@@ -13,14 +13,7 @@ from itertools import chain
 from typing import Generic, TypeVar
 
 from logscope.findings import Input, Report
-from logscope.following.growing import (
-    HEAD_BYTES,
-    Growing,
-    GrowingFile,
-    GrowingPipe,
-    identity_of,
-    is_pipe,
-)
+from logscope.following.growing import Growing, GrowingFile, GrowingPipe, identity_of, is_pipe
 from logscope.following.new_files import NewFiles
 from logscope.following.places import Parts, relocated, rotated_parts
 from logscope.messages import Language
@@ -29,7 +22,7 @@ from logscope.reading import Reading
 from logscope.reading.sources import OpenSource
 from logscope.sources import Source, Target
 from logscope.sources.chunks import Chunks, widen_pipe
-from logscope.sources.opener import is_plain_text, stream_name
+from logscope.sources.opener import HEAD_BYTES, is_plain_text, stream_name
 
 Result = TypeVar("Result")
 

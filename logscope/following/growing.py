@@ -14,10 +14,10 @@ from typing import IO
 import stringzilla
 
 from logscope.sources.chunks import CHUNK_BYTES, Chunks, as_file
+from logscope.sources.opener import HEAD_BYTES
 from logscope.sources.text import is_utf8, utf8_decoder
 
 _LONGEST_HELD_BYTES = 1 << 22
-HEAD_BYTES = 8192
 _TURN_SECONDS = 0.5  # for a pipe whose writer never pauses
 _END_BYTES, _BAR_BYTES, _LAST_WRITES_BYTES = 64, 1024, 1 << 16
 

@@ -10,6 +10,10 @@ from logscope.structure import Scope
 _MOST_OPEN = 1024
 
 
+def _is_over(rule: Rule, text: str) -> bool:
+    return rule.ends_at(text) and not rule.search(text)
+
+
 class Stalls:
     def __init__(self) -> None:
         self.triggers: tuple[str, ...] = ()  # of the lines that would end an open stall
@@ -30,7 +34,7 @@ class Stalls:
     def see(self, text: str) -> bool:
         """End the stalls that the line shows to be over, and say whether there were any."""
         text = text.rstrip().rpartition("\r")[2]  # of a progress bar, only its latest state
-        ended = [rule for rule in self._open if rule.ends_at(text) and not rule.search(text)]
+        ended = [rule for rule in self._open if _is_over(rule, text)]
         for rule in ended:
             self._open[rule].pop(read_prefix(text).stream, None)
             if rule.any_process or not self._open[rule]:
@@ -42,7 +46,7 @@ class Stalls:
         """Recount the stalls in a progress bar's line, from its last healthy update on."""
         writes = text.rstrip().split("\r")[::-1]
         for rule, streams in self._open.items():
-            ends = (n for n, one in enumerate(writes) if rule.ends_at(one) and not rule.search(one))
+            ends = (n for n, one in enumerate(writes) if _is_over(rule, one))
             if (since := next(ends, None)) is not None:
                 for stall in streams.values():
                     if stall.latest.event.line == line:

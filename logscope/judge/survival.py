@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 _MOST_SHAPES, _MOST_WAITING = 1000, 256
 _OUTLIVED_SECONDS = 3600
-_LINES_PER_DOUBT = (
-    2  # extra lines of work needed for each reason to doubt that an error was outlived
-)
+# Extra lines of work needed for each reason to doubt that an error was outlived.
+_LINES_PER_DOUBT = 2
 _NOT_WORDS = re.compile(r"[\W\d_]+")
 _OUT_OF = re.compile(r"(?<![\w/])\d+/\d+(?![\w/])")
 _CLEANING_UP = (

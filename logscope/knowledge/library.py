@@ -22,7 +22,7 @@ class Library:
         scopes = (e for e in builtin_entries() if not any(n in silenced for n in _names_of(e)))
         self.scope_types = (*own_scopes, *map(ScopeType, scopes))
         self.notices: list[str] = []  # about a user's rules
-        packed, self._by_trigger, self.scan_triggers, self.record_triggers = rules_in(PATTERNS)
+        packed, (self._by_trigger, self.scan_triggers, self.record_triggers) = rules_in(PATTERNS)
         self._rules: dict[str, Rule | bytes] = dict(packed)  # by id; packed until it is needed
         for name in self._rules.keys() & silenced:
             del self._rules[name]
@@ -34,7 +34,7 @@ class Library:
         self.triggered_by = lru_cache(maxsize=1024)(self._triggered_by)
 
     def _add(self, rules: list[Rule]) -> None:
-        _, by_trigger, in_consoles, in_records = index_rules([one.entry for one in rules], own=True)
+        by_trigger, in_consoles, in_records = index_rules([one.entry for one in rules], own=True)
         self._rules |= {rule.id: rule for rule in rules}
         self.scan_triggers += in_consoles
         self.record_triggers += in_records

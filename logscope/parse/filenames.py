@@ -3,6 +3,7 @@
 import re
 import sys
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 _NAME = re.compile(
@@ -51,3 +52,10 @@ def host_folder(root: str) -> str:
 
 def is_cann_log(file: str) -> bool:
     return read_name(file) is not None
+
+
+def shared_folder(files: list[str]) -> str:
+    """The folder or archive that holds all the files, with its separator; empty for a lone file."""
+    folders = [re.findall("[^/!]*[/!]", file) for file in files]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return "".join(names[0] for names in shared) if len(folders) > 1 else ""

@@ -10,13 +10,13 @@ from logscope.scan.blocks import cut_blocks
 from logscope.scan.dull import DullLines
 from logscope.scan.encodings import encoded
 from logscope.scan.joining import join_split_lines
-from logscope.scan.scanner import HEADER_MARK, Block, Scanner, line_end
+from logscope.scan.scanner import HEADER_MARK, LONGEST_TRIGGER, Block, Scanner, line_end
 from logscope.scan.searches import search_for
 from logscope.scan.watch import Watch
 from logscope.scan.wrapping import join_wrapped_lines
 
 _EDGE_BYTES = 8192
-_FIRST_WINDOW_BYTES, _LONGEST_TRIGGER = 1024, 256
+_FIRST_WINDOW_BYTES = 1024
 
 
 class Line(NamedTuple):
@@ -124,7 +124,7 @@ class Lines:
 def _find(triggers: tuple[str, ...], data: bytes, start: int, size: int) -> int:
     """Search in growing windows, since the triggers may change long before the block ends."""
     while triggers and start < len(data):
-        part = data[start : start + size + _LONGEST_TRIGGER]
+        part = data[start : start + size + LONGEST_TRIGGER]
         if found := search_for(triggers, True)(part):
             return start + found[0][1]
         start, size = start + size, size * 4

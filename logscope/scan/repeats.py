@@ -15,7 +15,7 @@ Hit = tuple[int, int, int, int]  # line number within the block, start, end, lin
 
 _ERROR = b"\n[ERROR] "
 _HEX_NUMBER = rb"0x[0-9a-fA-F]+"
-_DIGITS = b"0123456789"
+DIGITS = b"0123456789"
 _LEAD_BYTES = 12
 _SAMPLE_BYTES = 1 << 15
 _MODULE_AND_PID = rb"\n[^,\n]*"
@@ -54,7 +54,7 @@ def thinned_flood(data: bytes, parsed: int) -> list[Hit]:
 
 
 def _wordings(flood: bytes) -> list[bytes]:
-    return re.sub(_HEX_NUMBER, b"", flood).translate(None, _DIGITS).split(b"\n")[1:]
+    return re.sub(_HEX_NUMBER, b"", flood).translate(None, DIGITS).split(b"\n")[1:]
 
 
 def _is_constant(code: re.Match[bytes], flood: bytes, lines: int) -> bool:

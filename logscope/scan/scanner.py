@@ -40,7 +40,7 @@ _FULLY_SAMPLED_BLOCKS = 8
 _NEWLINE = ord("\n")
 _BULK_BYTES = 1 << 23  # only past this does the bulk search repay its building
 _USUAL_BLOCK_BYTES = 3 << 20
-_LONGEST_TRIGGER = 256
+LONGEST_TRIGGER = 256
 _KEPT_HEAP_BYTES = 1 << 24
 HEADER_MARK = b"):20"  # where a record's process ends and its date begins
 
@@ -94,7 +94,7 @@ class Scanner:
         self._rule_triggers = rule_triggers
         self._streaks = () if exact else tuple(streaks)
         self._watched = watched
-        self._in_consoles, self._in_records = list(triggers), record_triggers
+        self._in_consoles, self._in_records = list(triggers), sorted(set(record_triggers))
         self._searched_bytes = 0
         self._building = threading.Lock()
         self._search_for = cache(self._build_search)
@@ -108,12 +108,14 @@ class Scanner:
         return "\n".join(self._in_consoles)
 
     @cached_property
-    def _triggers(self) -> dict[bool, list[str]]:
-        in_consoles = sorted({*self._in_consoles, *self.misread})
-        return {False: in_consoles, True: sorted(set(self._in_records))}
+    def _in_any_encoding(self) -> list[str]:
+        return sorted({*self._in_consoles, *self.misread})
+
+    def _triggers(self, only_records: bool) -> list[str]:
+        return self._in_records if only_records else self._in_any_encoding
 
     def _build_search(self, only_records: bool, long_input: bool) -> Search:
-        triggers = (*self._triggers[only_records], *self._watched.gates)
+        triggers = (*self._triggers(only_records), *self._watched.gates)
         if only_records:
             return record_search_for(triggers)
         return bulk_search_for(triggers, self._codes) if long_input else search_for(triggers, False)
@@ -177,7 +179,7 @@ class Scanner:
         elif varied := is_varied(data):
             search = dense_search_for(tuple(self._rule_triggers))
             places = (at for _, at, _ in search(data))
-            hits = list(_lines_at(data, places))
+            hits = list(lines_at(data, places))
         else:  # the longer a flood lasts, the less one more sample of it tells
             hits = thinned_flood(data, PARSED_REPEATS if number < _FULLY_SAMPLED_BLOCKS else 2)
         loud = flood or any(not only_records or data.startswith(b"[ERROR]", hit[1]) for hit in hits)
@@ -198,14 +200,14 @@ class Scanner:
             search = search_for((*triggers, *self._watched.gates), False)
         else:
             with self._building:  # or each thread would build its own
-                triggers = self._triggers[only_records]
+                triggers = self._triggers(only_records)
                 long_input = only_records or self._searched_bytes > _BULK_BYTES
                 search = self._search_for(only_records, long_input)
         hits, gated, number, end = [], False, 0, 0
         # In windows, so that one endless line full of triggers makes no endless list of them.
         size = _USUAL_BLOCK_BYTES if len(data) < _USUAL_BLOCK_BYTES else _SMALL_BYTES
         for window in range(0, len(data), size):
-            part = data[window : window + size + _LONGEST_TRIGGER] if end < window + size else b""
+            part = data[window : window + size + LONGEST_TRIGGER] if end < window + size else b""
             for index, at, _ in search(part):
                 if index >= len(triggers):
                     gated = True
@@ -233,7 +235,8 @@ def _pool(pid: int, threads: int) -> "ThreadPoolExecutor":
     return ThreadPoolExecutor(threads)
 
 
-def _lines_at(data: bytes, places: Iterable[int]) -> Iterator[Hit]:
+def lines_at(data: bytes, places: Iterable[int]) -> Iterator[Hit]:
+    """The line around each of the ascending offsets, once."""
     number = end = 0
     for at in places:
         if at >= end:

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import stringzilla
 
-from logscope.scan.repeats import RETURN_CODE
+from logscope.scan.repeats import DIGITS, RETURN_CODE
 
 _START = b"Traceback (most recent call last):"
 _FEWEST = 32  # a block with fewer tracebacks is left as it is
 # The last few of each stay, with the lines that show whether the process outlived them.
 _FIRST_KEPT, _LAST_KEPT = 2, 5
 _LONGEST_REST = 2000
-_DIGITS = b"0123456789"
 _WRITER = re.compile(rb"(?:rank|default|pid=)\d+|^\n\d+:")
 # CANN's records and a runner's verdicts differ in numbers that matter.
 _NEVER_EMPTIED = re.compile(rb"\):20|FAIL|\[FUNC:")
@@ -70,5 +69,5 @@ def _key(data: bytes, start: int, mark: int, end: int) -> Hashable:
     outermost = entry if entry[:1] in b"<_" else b""
     code = (b"ode" in rest or b"ret" in rest or b"esult" in rest) and re.search(RETURN_CODE, rest)
     prefix = data[start:mark]
-    writer = width > 1 and (*_WRITER.findall(prefix), prefix.translate(None, _DIGITS))
-    return writer, outermost, rest.translate(None, _DIGITS), code and code[1]
+    writer = width > 1 and (*_WRITER.findall(prefix), prefix.translate(None, DIGITS))
+    return writer, outermost, rest.translate(None, DIGITS), code and code[1]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import stringzilla
 
-from logscope.scan.scanner import Block, Watched, line_end
+from logscope.scan.scanner import Block, Watched, line_end, lines_at
 
 LOOK_BACK_BYTES = 1 << 22
 _LOOK_AHEAD_BYTES = 1 << 16
@@ -37,15 +37,8 @@ class Page:
 
     def places(self, offsets: list[int]) -> Iterator["Place"]:
         """The line around each of the ascending offsets, once."""
-        number, end = self.lines_before, 0
-        for at in offsets:
-            if at >= end:
-                start = self.data.rfind(b"\n", 0, at) + 1
-                number += (
-                    stringzilla.count(self.data, b"\n", end, start) * self.step if start else 0
-                )
-                end = line_end(self.data, at)
-                yield Place(self, number, start, end)
+        for number, start, end, _ in lines_at(self.data, offsets):
+            yield Place(self, self.lines_before + number * self.step, start, end)
 
 
 class Place:

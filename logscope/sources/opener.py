@@ -18,7 +18,7 @@ from logscope.sources.text import as_utf8, check_encoding, is_binary, is_not_utf
 
 MOST_LAYERS = 8
 MOST_BUFFERED_ZIP_MB = 64
-_HEAD_BYTES = 8192
+HEAD_BYTES = 8192
 _NO_DOWNLOAD = rb"(?i)\0*$|\s*<(?:!doctype html|html)"
 _LOG_NAME = r"(?i)(?:\blog(?:\.\d+)?|\.txt|\.err)$|(?:nohup|slurm-[\d_]+)\.out$"
 
@@ -82,7 +82,7 @@ class Opener:
         depth: int = 0,
         unpacked: bool = False,
     ) -> Iterator[Source]:
-        head, chunks = peek(chunks, _HEAD_BYTES)
+        head, chunks = peek(chunks, HEAD_BYTES)
         if depth > MOST_LAYERS:
             self._budget.skip(record, "too-deep", unread=True, n=MOST_LAYERS)
         elif decompress := packing.decompressor(head):
@@ -149,10 +149,10 @@ class Opener:
             self._budget.skip(record, "not-utf16", unread=True)
             return
         kind = packing.unopenable_kind(head, "" if unpacked else record.file)
-        head, chunks = peek(as_utf8(head, chunks, self._encoding), _HEAD_BYTES)
+        head, chunks = peek(as_utf8(head, chunks, self._encoding), HEAD_BYTES)
         if kind and re.match(_NO_DOWNLOAD, head):
             self._budget.skip(record, "not-an-archive", unread=True, kind=kind)
-        elif len(head) < _HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
+        elif len(head) < HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip("\0 \t\r\n"):
             self._budget.skip(record, "empty")
         elif kind and is_binary(head):
             self._budget.skip(record, "unopenable", unread=True, kind=kind)

@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
 
 from logscope.parse import Event
-from logscope.parse.filenames import read_name
+from logscope.parse.filenames import read_name, shared_folder
 from logscope.parse.prefixes import read_prefix
 from logscope.parse.stamps import find_stamp
 from logscope.viewing.logs import Log
@@ -24,7 +23,7 @@ def file_labels(logs: list[Log]) -> list[str]:
         (log.origin.host, path.rpartition("/")[2]) for log, path in zip(logs, paths, strict=True)
     ]
     folders = [path.split("/")[:-1] for path in paths]
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
+    shared = shared_folder(paths).count("/")
     uses = Counter(names)
     labels = []
     for log, name, below in zip(logs, names, folders, strict=True):

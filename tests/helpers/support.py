@@ -17,13 +17,10 @@ FIXTURES = ROOT / "fixtures"
 EXPECTED = tomli.loads((FIXTURES / "expected.toml").read_text(encoding="utf-8"))
 
 
-def entries_in(files):
-    return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
-
-
 @cache
 def rule_entries():
-    return entries_in(sorted(PATTERNS.glob("*.toml")))
+    files = sorted(PATTERNS.glob("*.toml"))
+    return [e for file in files for e in tomli.loads(file.read_text("utf-8"))["rule"]]
 
 
 @contextmanager

@@ -2,10 +2,8 @@
 
 import base64
 import hashlib
-import re
 from datetime import datetime
 from functools import partial
-from itertools import takewhile
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,6 +11,7 @@ from markupsafe import Markup
 from logscope import __version__
 from logscope.findings import Report
 from logscope.messages import Language, say
+from logscope.parse.filenames import shared_folder
 from logscope.ranks.blame import as_ranges
 from logscope.render.comparison import LOOKS
 from logscope.render.layout import printable
@@ -36,7 +35,8 @@ def to_html(report: Report, language: Language) -> str:
         keep_trailing_newline=True,
     )
     style = environment.get_template("report.css").render()
-    picture, folder = picture_of(report, language), _shared_folder(report)
+    picture = picture_of(report, language)
+    folder = shared_folder([entry.file for entry in report.inputs])
     started = say("ranks.started", language, ranks=as_ranges(report.root_ranks), place="")
     return environment.get_template("report.html").render(
         report=report,
@@ -60,12 +60,6 @@ def to_html(report: Report, language: Language) -> str:
         code_spans=code_spans,
         place=place,
     )
-
-
-def _shared_folder(report: Report) -> str:
-    folders = [re.findall("[^/!]*[/!]", entry.file) for entry in report.inputs]
-    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
-    return "".join(names[0] for names in shared) if len(folders) > 1 else ""
 
 
 def _to_the_millisecond(time: str) -> str:
