@@ -54,7 +54,8 @@ def thinned_flood(data: bytes, parsed: int) -> list[Hit]:
 
 
 def _wordings(flood: bytes) -> list[bytes]:
-    return re.sub(_HEX_NUMBER, b"", flood).translate(None, DIGITS).split(b"\n")[1:]
+    words = re.sub(_HEX_NUMBER, b"", flood).translate(None, DIGITS)
+    return BytesIO(words + b"\n").readlines()[1:]  # `split` takes twice as long on long lines
 
 
 def _is_constant(code: re.Match[bytes], flood: bytes, lines: int) -> bool:
