@@ -1,7 +1,7 @@
 """One entry of patterns/. docs/rules.md describes the fields."""
 
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -38,6 +38,12 @@ class Text(NamedTuple):
     cause: str = ""
     fixes: tuple[str, ...] = ()
     rerun: str = ""  # how to get the reason, for when the log gives none
+
+
+@cache
+def _compiled(source: str) -> regex.Pattern[str]:
+    """On first use, since a rule's later patterns are seldom tried."""
+    return regex.compile(source)
 
 
 class Rule:
@@ -79,26 +85,26 @@ class Rule:
         match = entry.get("match", [])
         self.sources: list[str] = [match] if isinstance(match, str) else match
 
-    @cached_property
+    @property
     def patterns(self) -> list[regex.Pattern[str]]:
-        return [regex.compile(source) for source in self.sources]
+        return list(map(_compiled, self.sources))
 
     @cached_property
-    def _loose_patterns(self) -> list[regex.Pattern[str]]:
-        return [regex.compile(loosened(source)) for source in self.sources if "(?x" not in source]
+    def _loose_sources(self) -> list[str]:
+        return [loosened(source) for source in self.sources if "(?x" not in source]
 
     def search(self, message: str, loosely: bool = False) -> regex.Match[str] | None:
-        return self._search(self._loose_patterns if loosely else self.patterns, message)
+        return self._search(self._loose_sources if loosely else self.sources, message)
 
     def ends_at(self, text: str) -> bool:
         """Whether the line shows that the state which this rule knows is over."""
         sought = any(trigger in text for trigger in self.until_triggers)
-        return sought and bool(self._search([regex.compile(self.until)], text))
+        return sought and bool(self._search([self.until], text))
 
-    def _search(self, patterns: list[regex.Pattern[str]], message: str) -> regex.Match[str] | None:
+    def _search(self, sources: list[str], message: str) -> regex.Match[str] | None:
         try:
-            for pattern in () if self.too_slow else patterns:
-                if match := pattern.search(
+            for source in () if self.too_slow else sources:
+                if match := _compiled(source).search(
                     message, concurrent=False, timeout=_LONGEST_SEARCH_SECONDS
                 ):
                     return match

@@ -61,7 +61,7 @@ _FIELDS = (
     r",isConst=true,ConstLen=(\d{1,20}),",
     rf"Constdata=((?:{_NUMBER},)*)",
 )
-_TENSOR = re.compile("".join(f"(?:{field}" for field in _FIELDS) + ")?" * len(_FIELDS))
+_TENSOR = "".join(f"(?:{field}" for field in _FIELDS) + ")?" * len(_FIELDS)
 _TYPE = re.compile(r"OpType:\s*([^\s,]+)\s*,")
 _LABEL = re.compile(r"(In|Out)putDesc\[(\d{1,6})\]:")
 _ATTRS = re.compile(r"Attr: ?\{")
@@ -131,7 +131,7 @@ def _attr_text(rest: str, cut: bool) -> tuple[str, bool, int | None]:
 
 @lru_cache(maxsize=4096)
 def _tensor(text: str) -> TensorDesc:
-    found = _TENSOR.match("".join(text.split()))
+    found = re.compile(_TENSOR).match("".join(text.split()))
     assert found  # every field is optional
     dtype, form, storage, shape, storage_shape, ranges, memtype, const, words, data = found.groups()
     bounds = _numbers(ranges)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from logscope.parse.events import Event, Level
 
 _LEVEL = r"(?:ERROR|FATAL|CRITICAL|WARNING|WARN|INFO|DEBUG)"
-_PREFIX = re.compile(
+_PREFIX = (
     r"(?: {0,2}(?:"
     r"(?:\d+[-/]\d\d(?:[-/]\d+)?[-T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d[\d.,:+Z]*"  # a time
     rf"(?: [\w.]+(?= {_LEVEL} ))?"  # and a logger's name
@@ -26,11 +26,11 @@ _PREFIX = re.compile(
     rf"(?:\S+ ){{1,3}}?(?=\[{_LEVEL}\]|{_LEVEL}(?::| [-|] ))"  # anything else before a level
     r"))*"
 )
-_LEVEL_MARK = re.compile(
+_LEVEL_MARK = (
     rf"\b{_LEVEL}\b(?![./])|(?<=\[)(?i:{_LEVEL})(?=\])|(?<![^\s\[])[IWEF](?=\d* |\d{{3}}|[:\]]|$)"
 )
 _LEVELS: dict[str, Level] = {"E": "error", "F": "error", "C": "error", "W": "warning"}
-_WRITER = re.compile(
+_WRITER = (
     r"#\d+(?= \d+\.\d)|\[(?:rank|default) ?\d+\]|\[\d+,\d+\]|\[pod/[^\]]+\]|pid=\d+(?:, ip=[\d.]+)?"
     r"|(?<!\S)(?![A-Z]+ )[\w.-]*[a-z][\w.-]*(?= +\|)|(?<!\S)[a-z-]*\d[\w.-]*(?=: )"
 )
@@ -59,13 +59,13 @@ class Prefix(NamedTuple):
 def read_prefix(text: str) -> Prefix:
     # A table's row only looks like a stack of container names.
     row = text.find("| ") if text.endswith("|") and text.count("|") > 3 else -1
-    match = _PREFIX.match(text, 0, row + 2 if row >= 0 else len(text))
+    match = re.compile(_PREFIX).match(text, 0, row + 2 if row >= 0 else len(text))
     if not match or not match.end():
         return Prefix(0, "none", "")
-    marks = _LEVEL_MARK.findall(match[0])
+    marks = re.findall(_LEVEL_MARK, match[0])
     # The innermost level is the writer's own; the outer ones belong to whatever relayed it.
     level = _LEVELS.get(marks[-1][0].upper(), "info") if marks else "none"
-    stream = " ".join(_WRITER.findall(text, 0, match.end() + 1))
+    stream = " ".join(re.compile(_WRITER).findall(text, 0, match.end() + 1))
     return Prefix(match.end(), level, stream, match[0][-2:].strip() == "E")
 
 

@@ -5,7 +5,7 @@ import re
 from logscope.parse.events import Event, Level
 
 _WARNING = re.compile(r"\b(?:\w*Warning|warning|WARNING)\b[:\]]")
-_ERROR = re.compile(
+_ERROR = (
     r"(?:^|: |##\[)(?:[Ff]atal )?(?:[Ee]rror|ERROR)(?: message)?[:\]] *"
     r"(?![\d.e-]+$|\d\.[\de-]+[ ,%])\S"
     r"|^(?:致命)?错误[:：] ?\D|^CMake Error|^\[Errno \d+\] |^what\(\):"
@@ -16,7 +16,7 @@ _ERROR = re.compile(
     r"| failed\W{1,3}(?:ret|[Ee]rror ?[Cc]ode)(?: is)?[=: ]+-?[1-9]"
     r"|\) failed: -?[1-9]\d*$"
 )
-_DOUBTFUL = re.compile(
+_DOUBTFUL = (
     r"[Ff]ail(?:ed)?(?: to |[!.,:]| ?\(?ret)| failed(?:$| with )|失败|错误|出错"
     r"|\berror (?:loading|opening|reading|parsing|during) "
     r"|(?:\bret|rror|rror ?[Cc]ode)(?: is |=|= | = |:|: | )[1235]\d{5}\b"
@@ -24,9 +24,9 @@ _DOUBTFUL = re.compile(
     r"|: (?:Permission denied|No such file or directory)$|, please check "
 )
 # These are errors even when a script relays them at a lower level.
-_RELAYED = re.compile(r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b")
+_RELAYED = r"error while loading shared|\bacl\w+ failed\W+ret\W+[1235]\d{5}\b"
 # A comment, a typed or traced command, a commit subject or a compiler's excerpt only quotes.
-_QUOTATION = re.compile(
+_QUOTATION = (
     r"(?:#|\$|\++|(?:HEAD is now at )?(?=\d*[a-f])[0-9a-f]{7,12}| *\d+ \|) "
     r"|(?:Expected regex|Regex): "
     # So does advice about an error that may come.
@@ -34,7 +34,7 @@ _QUOTATION = re.compile(
     r"|(?:如果?|若)(?:遇到|出现|看到|报)"
 )
 # A model's prompt and answer, and a passed test's parameters, can hold any words at all.
-_BEFORE_FOREIGN_WORDS = re.compile(
+_BEFORE_FOREIGN_WORDS = (
     r"""Prompt: ['"](?=.*Generated text: )"""
     r"""|.{0,200}?(?:Generated text|Received request \S+ prompt): ['"]"""
     r"""|\S+\.py::[\w:]+(?=\[.*\] PASSED(?: +\[ *\d+%\])?$)"""
@@ -43,7 +43,7 @@ _BEFORE_FOREIGN_WORDS = re.compile(
 _SOURCE_LINE = r'(?:[^":]|::)*\w\(.*".*\);(?: [^"]*[;}])?$'
 _LONGEST_SOURCE_LINE = 400
 _NONE_FAILED = r"(?:\b0 failed|(?:[Ff]ail(?:ed)?|失败)[:：]? *0)(?![\w.]\w)"
-_COMPLAINT = re.compile(r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch")
+_COMPLAINT = r"(?i)fail|error|invalid|not |no |must|should|unsupport|mismatch"
 
 # Every match of _ERROR, _DOUBTFUL or _RELAYED holds one of these.
 TRIGGERS = (
@@ -85,12 +85,12 @@ def level_of(line: Event, indent: int) -> Level:
         # A logger puts its level before every line of a long message.
         return "none" if indent >= 5 else "error"
     if line.level != "none":
-        return "error" if _RELAYED.search(line.message) else line.level
+        return "error" if re.search(_RELAYED, line.message) else line.level
     if _WARNING.search(line.message):
         return "warning"
-    if _ERROR.search(line.message):
+    if re.search(_ERROR, line.message):
         return "error"
-    doubtful = _DOUBTFUL.search(line.message) and not re.search(_NONE_FAILED, line.message)
+    doubtful = re.search(_DOUBTFUL, line.message) and not re.search(_NONE_FAILED, line.message)
     return "doubtful" if doubtful else "none"
 
 
@@ -102,18 +102,18 @@ def ends_process(message: str) -> bool:
 def reads_as_entry(line: Event) -> bool:
     """Whether an unindented line in an open error report belongs to it."""
     message = line.message
-    return line.level == "none" and message[0].isalnum() and bool(_COMPLAINT.search(message))
+    return line.level == "none" and message[0].isalnum() and bool(re.search(_COMPLAINT, message))
 
 
 def is_quotation(message: str) -> bool:
     is_source = message.endswith((";", "}")) and re.match(
         _SOURCE_LINE, message[:_LONGEST_SOURCE_LINE]
     )
-    return bool(is_source or _QUOTATION.match(message))
+    return bool(is_source or re.match(_QUOTATION, message))
 
 
 def own_words(text: str) -> str:
     """The line, up to where it begins to repeat someone's input."""
     quotes = "Generated text" in text or " prompt: " in text or "] PASSED" in text
-    match = _BEFORE_FOREIGN_WORDS.match(text) if quotes else None
+    match = re.match(_BEFORE_FOREIGN_WORDS, text) if quotes else None
     return match[0] if match else text

@@ -1,6 +1,7 @@
 """Fit text into terminal columns. Log text stays text: no escape in it reaches the terminal."""
 
 import re
+from collections.abc import Iterator
 
 from rich.cells import cell_len
 
@@ -13,7 +14,7 @@ CI_COMMAND = r"##(?=[A-Za-z]*\[)"
 _CLOSING = "，。；：、）！？"
 # A word, a run of spaces, or one wide character (which may end a line) with its punctuation.
 _TOKEN = rf"[!-~]+[{_CLOSING}]*| +|（?[^!-~ ][{_CLOSING}]*"
-_COMMAND = r"`[^`]{1,%d}`[!-/:-@]*[" + _CLOSING + "]*|"
+_COMMAND = rf"`([^`]+)`[!-/:-@]*[{_CLOSING}]*"
 
 
 def printable(text: str) -> str:
@@ -38,8 +39,7 @@ def break_lines(text: str, width: int, first_width: int | None = None) -> list[t
     """Where each row starts and ends. Rich breaks only at spaces, of which Chinese has none."""
     rows, start, used = [], 0, 0
     room = max(width if first_width is None else first_width, 1)
-    # A quoted command that fits a row stays whole, so that it can be copied.
-    for token in re.finditer(_COMMAND % (width - 4) + _TOKEN, text):
+    for token in _tokens(text, longest_command=width - 4):
         size = cell_len(token[0])
         if token[0][0] != " " and used + size > room:
             if size > width:  # too long for any row, so it starts where it stands
@@ -54,6 +54,16 @@ def break_lines(text: str, width: int, first_width: int | None = None) -> list[t
         used += size
     rows.append((start, len(text)))
     return [(start, start + len(text[start:end].rstrip())) for start, end in rows]
+
+
+def _tokens(text: str, longest_command: int) -> Iterator[re.Match[str]]:
+    """A quoted command that fits a row stays whole, so that it can be copied."""
+    plain, at = re.compile(_TOKEN), 0
+    while token := plain.match(text, at):
+        command = text[at] == "`" and re.compile(_COMMAND).match(text, at)
+        token = command if command and len(command[1]) <= longest_command else token
+        yield token
+        at = token.end()
 
 
 def paragraph(lead: Row, text: str, style: str, width: int, indent: int) -> list[Row]:
