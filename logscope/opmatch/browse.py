@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logscope.opmatch.compare import Mismatch
+from logscope.opmatch.entries import Entry
 from logscope.opmatch.maps import Model
-from logscope.opmatch.passages import Entry
 from logscope.opmatch.refusals import Refusal
 from logscope.opmatch.replay import Lookup
 from logscope.opmatch.results import Candidate, Diff, Difference, Failure

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import stringzilla
 
+from logscope.opmatch.entries import Entry, read_entry
 from logscope.opmatch.maps import Maps
-from logscope.opmatch.passages import Entry, Passage, read_entry, read_passage
+from logscope.opmatch.passages import Passage, read_passage
 from logscope.opmatch.refusals import FINAL, NOT_STATIC, Refusal, models_used_before, read_refusal
 from logscope.parse.filenames import is_cann_log
 from logscope.scan.watch import Page, Place
@@ -64,7 +65,13 @@ class Gathered:
             self.answered = True
             if entry.level not in ("WARNING", "INFO", "DEBUG") and "[WARNING]" not in text:
                 self._refuse(place, entry)
-        elif "into HashMap success" in text:
+        else:
+            self.note(entry)
+
+    def note(self, entry: Entry) -> None:
+        """Take a line that needs no look at its neighbours."""
+        text, maps = entry.text, self.maps[process_of(entry)]
+        if "into HashMap success" in text:
             maps.note_stored(entry)
         elif "cnt is " in text:
             maps.note_count(entry)

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from logscope.opmatch.passages import Entry, Passage
+from logscope.opmatch.entries import Entry
+from logscope.opmatch.passages import Passage
 from logscope.parse.descriptors import Op
 from logscope.parse.keys import describes, parse_key
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from logscope.opmatch.entries import Entry, read_entry
 from logscope.parse.unwrap import unwrap
 from logscope.scan.watch import Page, Place
 
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from logscope.opmatch.gather import Gathered
 
 _LONGEST_PASTE = 1 << 16
+_START = "execute aclInit"
+_MOST_HELD_STARTS = 1000
 
 
 class OpLog:
@@ -18,20 +21,24 @@ class OpLog:
     gates = ("Register model", "Map::Insert")
     triggers = (
         *(*gates, "Map::Aging", "Map::AddMem", "The model is ", "Insert modeldef"),
-        *("execute aclInit", "execute aclopSetModelDir", "No model is loaded"),
+        *(_START, "execute aclopSetModelDir", "No model is loaded"),
         *("fail from static map", "failed to match model", "must be static when executing"),
     )
 
     def __init__(self, every_call: bool = False) -> None:
         self._begun = False
         self._every_call = every_call
+        self._held_starts: list[Entry] = []
 
     @cached_property
     def gathered(self) -> "Gathered":
         from logscope.opmatch.gather import Gathered
 
         self._begun = True
-        return Gathered()
+        gathered = Gathered()
+        for entry in self._held_starts:
+            gathered.note(entry)
+        return gathered
 
     @property
     def used(self) -> bool:
@@ -44,7 +51,15 @@ class OpLog:
         escaped = text.count("\\n") > 1 or ("\r" in text and text.count("):20") > 1)
         lines = [line for write in unwrap(text) for line in write] if escaped else []
         for one in place.unfolded(lines, self.triggers) if escaped else [place]:
-            self.gathered.see(one)
+            if self._can_hold(one.text):
+                self._held_starts.append(read_entry(one))
+            else:
+                self.gathered.see(one)
+
+    def _can_hold(self, text: str) -> bool:
+        """Every plog has a start, and most have nothing else that needs the matcher imported."""
+        has_room = not self._begun and len(self._held_starts) < _MOST_HELD_STARTS
+        return has_room and [one for one in self.triggers if one in text] == [_START]
 
     def skim(self, page: Page) -> None:
         """Index calls for browsing, or for the replay to judge where the log has no verdicts."""

@@ -4,44 +4,22 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
+from logscope.opmatch.entries import Entry, read_entry
 from logscope.parse.descriptors import Op, is_closed, op_type_of, parse_op
 from logscope.parse.prefixes import read_prefix
 from logscope.parse.records import find_header
-from logscope.parse.unwrap import LONGEST_LINE, unwrap
 from logscope.scan.watch import Place
 
-RECORD_BYTES = 1022
 _PIECE_BYTES = 800
 _PIECE = "DebugString: "
 _MOST_LINES_BACK = 5000
 _MOST_PASTED_LINES = 2000
 _MOST_STRING_LINES = 50
-_LONGEST_TEXT = 64 * LONGEST_LINE
-_THREAD = re.compile(r"(?: ?\[[^\]]*\])* ?(\d+) ")
 _START = re.compile(r"\[OpModelDef\]|OpType:")
 _PART = re.compile(r"[#>/*\s]*((?:In|Out)putDesc\[|Attr:|OpType:|\[OpModelDef\])")
 _WORD_WRAP = re.compile(r"[,=:]\S|\S=")  # a joint at which the wrapping took a space
 _WRAPPED = re.compile(r"[=\[\]{}]|isStatic|^\s*\d\s*$")
-
-
-class Entry(NamedTuple):
-    """A line, with who wrote it. A paste may have lost all but the text."""
-
-    file: str
-    line: int
-    text: str
-    level: str = ""
-    pid: int | None = None
-    thread: str = ""
-    time: str = ""
-    cut: bool | None = None
-
-    def precedes(self, other: "Entry") -> bool:
-        if self.file == other.file and self.line != other.line:
-            return self.line < other.line
-        return self.time <= other.time or not other.time
 
 
 class Passage:
@@ -66,23 +44,6 @@ class Passage:
         op = parse_op(self.text, self.cut)
         assert op  # a passage is made only of a text that names its op type
         return op
-
-
-def read_entry(place: Place) -> Entry:
-    text = place.text[:_LONGEST_TEXT].replace("\xa0", " ")  # from a web page
-    header = find_header(text)
-    if '{"' in text[: header.start() if header else 80] or "\\[" in text:  # JSON or Markdown
-        text = " ".join(next(unwrap(text)))
-        header = find_header(text)
-    if not header:
-        return Entry(place.file, place.number, text)
-    thread = _THREAD.match(text, header.end())
-    size = len(text[header.start() :].encode())
-    # An editor trims the space at a cut, and half a character is read as three bytes.
-    cut = 0 <= size - RECORD_BYTES <= 2 or (size == RECORD_BYTES - 1 and text[-1] not in " }")
-    pid = int(header["pid"]) if header["pid"] else None
-    tid = thread[1] if thread else ""
-    return Entry(place.file, place.number, text, header["level"], pid, tid, header["time"], cut)
 
 
 def own_lines_before(place: Place, entry: Entry) -> Iterator[tuple[Place, Entry]]:

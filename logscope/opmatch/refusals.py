@@ -3,7 +3,8 @@
 import re
 from itertools import islice
 
-from logscope.opmatch.passages import Entry, Passage, own_lines_before, read_entry, read_passage
+from logscope.opmatch.entries import Entry, read_entry
+from logscope.opmatch.passages import Passage, own_lines_before, read_passage
 from logscope.scan.watch import Place
 
 FINAL = re.compile(r"fail from static map|failed to match model")

@@ -16,9 +16,9 @@ from logscope.opmatch.compare import (
     shows,
     weight_of,
 )
+from logscope.opmatch.entries import Entry
 from logscope.opmatch.gather import Gathered, process_of
 from logscope.opmatch.maps import Maps, Model
-from logscope.opmatch.passages import Entry
 from logscope.opmatch.refusals import Refusal, is_compile
 from logscope.opmatch.shortlist import Shortlist
 from logscope.parse.descriptors import Op

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logscope.opmatch.compare import HOST, Mismatch
+from logscope.opmatch.entries import Entry
 from logscope.opmatch.maps import Model
-from logscope.opmatch.passages import Entry
 from logscope.opmatch.values import ATTR_TYPES
 from logscope.parse.descriptors import Op
 

@@ -7,7 +7,8 @@ from logscope.knowledge import Rule
 from logscope.knowledge.checks import check_finding, checks
 from logscope.messages import Language, say
 from logscope.messages.templates import fill
-from logscope.opmatch.passages import Entry, Passage
+from logscope.opmatch.entries import Entry
+from logscope.opmatch.passages import Passage
 from logscope.opmatch.results import Difference, Failure
 from logscope.opmatch.spans import field_span, message_span
 from logscope.opmatch.table import beside_closest

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+import stringzilla
+
 from logscope.parse import Event, parse_alone
 from logscope.scan.watch import Page, Place
 
@@ -78,6 +80,8 @@ class RankIdentities:
     def skim(self, page: Page) -> None:
         """Every collective may name its caller, so only the last few of a block are read."""
         tail = max(len(page.data) - _TAIL_BYTES, 0)
+        if not stringzilla.contains(page.data, b"localRank[", tail):
+            return
         found = [tail + at.start() for at in re.finditer(rb"localRank\[", page.data[tail:])]
         for place in page.places(found[-_MOST_NOTICES:]):
             if called := re.match(_CALLER, place.text):
