@@ -170,6 +170,17 @@ def test_a_reused_pid_starts_with_empty_maps():
     assert [candidate.path for candidate in failure.candidates] == ["ops/a.om"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_start_counts_when_it_is_read_before_any_model(tmp_path, order):
+    restarted = Log(second=1).say("aclInit: successfully execute aclInit")
+    parts = [Log().load(one(dtype=0), "old.om"), restarted.load(op()).call(one(dtype=0)).refuse()]
+    paths = [tmp_path / f"plog-7_2026010510000000{n}.log" for n in range(2)]
+    for path, part in zip(paths, parts, strict=True):
+        path.write_text(str(part))
+    [failure] = logscope.diff(paths[::order]).failures
+    assert [candidate.path for candidate in failure.candidates] == ["ops/a.om"]
+
+
 def test_eviction():
     log = Log().load(op(), "9001").load(one(dtype=0), "9002", evict=1).call(op()).refuse()
     assert verdict(log) == ["op evicted"]
