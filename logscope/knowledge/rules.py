@@ -1,7 +1,7 @@
 """One entry of patterns/. docs/rules.md describes the fields."""
 
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ import regex
 from logscope.findings import Confidence
 from logscope.knowledge.loose import loosened
 from logscope.messages.templates import facts_in
+from logscope.structure.types import compiled
 
 # When several rules match a line, the role listed first wins.
 ROLES = (
@@ -38,12 +39,6 @@ class Text(NamedTuple):
     cause: str = ""
     fixes: tuple[str, ...] = ()
     rerun: str = ""  # how to get the reason, for when the log gives none
-
-
-@cache
-def _compiled(source: str) -> regex.Pattern[str]:
-    """On first use, since a rule's later patterns are seldom tried."""
-    return regex.compile(source)
 
 
 class Rule:
@@ -87,7 +82,7 @@ class Rule:
 
     @property
     def patterns(self) -> list[regex.Pattern[str]]:
-        return list(map(_compiled, self.sources))
+        return list(map(compiled, self.sources))
 
     @cached_property
     def _loose_sources(self) -> list[str]:
@@ -104,7 +99,7 @@ class Rule:
     def _search(self, sources: list[str], message: str) -> regex.Match[str] | None:
         try:
             for source in () if self.too_slow else sources:
-                if match := _compiled(source).search(
+                if match := compiled(source).search(
                     message, concurrent=False, timeout=_LONGEST_SEARCH_SECONDS
                 ):
                     return match

@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from logscope.opmatch.entries import Entry, read_entry
 from logscope.parse.unwrap import unwrap
 from logscope.scan.watch import Page, Place
 
 if TYPE_CHECKING:
+    from logscope.opmatch.entries import Entry
     from logscope.opmatch.gather import Gathered
 
 _LONGEST_PASTE = 1 << 16
@@ -51,15 +51,19 @@ class OpLog:
         escaped = text.count("\\n") > 1 or ("\r" in text and text.count("):20") > 1)
         lines = [line for write in unwrap(text) for line in write] if escaped else []
         for one in place.unfolded(lines, self.triggers) if escaped else [place]:
-            if self._can_hold(one.text):
+            if self._can_hold(one):
+                from logscope.opmatch.entries import read_entry
+
                 self._held_starts.append(read_entry(one))
             else:
                 self.gathered.see(one)
 
-    def _can_hold(self, text: str) -> bool:
+    def _can_hold(self, place: Place) -> bool:
         """Every plog has a start, and most have nothing else that needs the matcher imported."""
-        has_room = not self._begun and len(self._held_starts) < _MOST_HELD_STARTS
-        return has_room and [one for one in self.triggers if one in text] == [_START]
+        if self._begun or len(self._held_starts) >= _MOST_HELD_STARTS:
+            return False
+        text = place.text
+        return [one for one in self.triggers if one in text] == [_START]
 
     def skim(self, page: Page) -> None:
         """Index calls for browsing, or for the replay to judge where the log has no verdicts."""

@@ -51,7 +51,7 @@ class ScopeType:
         """The first of the action's patterns that fits the text from one of `starts`."""
         try:
             for source in () if self.too_slow else self.actions.get(action, ()):
-                pattern = _compiled(source)
+                pattern = compiled(source)
                 for at in starts:
                     if found := pattern.match(text, at, timeout=_LONGEST_MATCH_SECONDS):
                         return found
@@ -61,7 +61,8 @@ class ScopeType:
 
 
 @cache
-def _compiled(source: str) -> regex.Pattern[str]:
+def compiled(source: str) -> regex.Pattern[str]:
+    """On first use, since most patterns of scopes and rules are never tried."""
     return regex.compile(source)
 
 
